@@ -17,6 +17,14 @@ const IN_PAGES = [
   "preact",
   "preact-render-to-string",
   "diff",
+  ...["autocomplete", "commands", "lang-json", "lang-yaml", "language", "lint", "state", "view"].map(
+    (name) => `@codemirror/${name}`,
+  ),
+  ...["common", "highlight", "json", "lr", "yaml"].map((name) => `@lezer/${name}`),
+  "@marijn/find-cluster-break",
+  "crelt",
+  "style-mod",
+  "w3c-keyname",
   "lucide-react",
   "tailwindcss",
 ];
