@@ -1,10 +1,19 @@
 import type { ProblemData } from "@/lib/model/problem";
 import type { AuditEntry, AuditFilter, ExportedEntry, Verification } from "@/lib/model/types/audit";
 import type { Channels, TestResult } from "@/lib/model/types/channel";
+import type { DecisionInput, Decisions, DecisionsInput, EditPreview, Group } from "@/lib/model/types/decision";
 import type { Calibration } from "@/lib/model/types/guard";
 import type { AgentView, LinkView, TokenView, UserActor, UserView } from "@/lib/model/types/identity";
 import type { JobDetail } from "@/lib/model/types/job";
-import type { AttentionGroup, Inbox, Overview, Page, RequestView, Review } from "@/lib/model/types/request";
+import type {
+  AttentionGroup,
+  Inbox,
+  InboxFilter,
+  Overview,
+  Page,
+  RequestView,
+  Review,
+} from "@/lib/model/types/request";
 import type { RunSummary, RunView, StoppedRun } from "@/lib/model/types/run";
 import type { Usage, UsageQuery, UsageTable } from "@/lib/model/types/usage";
 
@@ -30,9 +39,18 @@ export interface Operations {
   redeemLink: Open<{ token: string; email?: string; password: string }, { email: string }>;
 
   getOverview: Asked<Overview>;
-  listInbox: Signed<{ agent?: string; action?: string; limit?: number }, Inbox>;
+  listInbox: Signed<InboxFilter & { limit?: number }, Inbox>;
+  /** `limit` is 50 unless given, and at most 200. */
+  listGroup: Signed<{ agent: string; action: string; mine?: boolean; cursor?: string; limit?: number }, Group>;
   reviewRequest: Signed<{ id: string }, Review>;
-  decideRequest: Signed<{ id: string; decision: "approve" | "reject"; digest?: string; note?: string }, RequestView>;
+  /**
+   * After an approval the status is still `pending_approval` if others must approve too. Fails with `not_approver`
+   * (403), `already_approved` (409), or `edit_blocked` (422, with `cause`), which leaves the request as it was.
+   */
+  decideRequest: Signed<DecisionInput, RequestView>;
+  /** `payload` is JSON text. Text that is no JSON object fails with `invalid_json`, `invalid_input` or the like. */
+  previewEdit: Signed<{ id: string; digest: string; payload: string }, EditPreview>;
+  decideRequests: Signed<DecisionsInput, Decisions>;
   cancelRequest: Signed<{ id: string }, RequestView>;
 
   listAttention: Asked<AttentionGroup[]>;

@@ -29,6 +29,7 @@ export type CauseCode =
   | "revoked"
   | "duplicate"
   | "rejected_before"
+  | "edited_before"
   | "call_changed"
   | "decision"
   | "already_rejected"
@@ -55,9 +56,10 @@ export interface Cause {
 
 /**
  * `duplicate`: an equal request was open or unsettled. `rejected_before`: a person rejected an equal one in this run.
- * `injection`: its payload or result has a finding.
+ * `injection`: its payload or result has a finding. `edited_before`: it repeats the original of `related`, which a
+ * person edited.
  */
-export type Flag = "duplicate" | "rejected_before" | "injection";
+export type Flag = "duplicate" | "rejected_before" | "edited_before" | "injection";
 
 export type Resolution = "ran" | "did_not_run" | "retry";
 
@@ -72,6 +74,45 @@ export interface DecisionView {
 /** JSON as text, so that no parser on the way rounds a number or reorders a key. */
 export type JsonText = string;
 
+/**
+ * A person changed the payload. A claim of such a request must carry `"edited": true`, by which the agent says that
+ * it will run the request's `payload` and not its own; without it the answer is 422 `edit_not_acknowledged`, and the
+ * request stays approved.
+ */
+export interface Edit {
+  /** The latest edit's author and time. */
+  by: string;
+  at: string;
+  /** The payload that the agent sent. The API gives it as exact JSON, like `payload`. */
+  original: JsonText;
+}
+
+/** Where a request stands with the rules that say who decides. */
+export interface Approval {
+  /** Who has approved the current digest, in order. */
+  by: string[];
+  /** Every one must be met. One person's approval counts toward each rule that admits them. */
+  rules: {
+    rule: string;
+    approvals: number;
+    /** How many of those are still to be given. */
+    missing: number;
+    /** Who may still give one, those it has escalated to included; null for any reviewer or admin. */
+    from: string[] | null;
+    /** `at` is when it is due, and null once it is `done` or no longer waited for. */
+    escalation: { to: string[]; at: string | null; done: boolean } | null;
+  }[];
+}
+
+/** What the viewer may do with a request that waits. Any reviewer or admin may reject. */
+export interface Rights {
+  approve: boolean;
+  edit: boolean;
+  /** Sentences for the viewer; null where they may, and for a request that does not wait. */
+  whyNotApprove: string | null;
+  whyNotEdit: string | null;
+}
+
 export interface RequestView {
   id: string;
   agent: string;
@@ -84,7 +125,11 @@ export interface RequestView {
   wouldBe?: "allow" | "hold";
   /** The policy's latest word. `rule` is a rule's id, `default`, `schema`, `scope` or `cost`. */
   verdict: { effect: Effect; rule: string; policyVersion: number };
+  /** What runs: the latest edit, if there is one. */
   payload: JsonText;
+  edited: Edit | null;
+  /** Null where one approval by any reviewer is enough and nothing escalates. */
+  approval: Approval | null;
   context: JsonText | null;
   reason: string | null;
   /** A `Call`; null when the agent runs the action itself. */
@@ -115,6 +160,8 @@ export interface RequestSummary {
   flags: Flag[];
   /** The payload's first 4,000 characters, so possibly cut off in the middle of a value. */
   payloadStart: string;
+  edited: boolean;
+  approval: Approval | null;
   createdAt: string;
   expiresAt: string | null;
 }
@@ -144,16 +191,31 @@ export interface Review {
   findings: (FindingView & { run: string })[];
   /** While it waits: the limits that it counts against. */
   limits: LimitUse[];
-  /** What the viewer may do now. */
-  can: { decide: boolean; cancel: boolean; dismiss: boolean; resolve: Resolution[] };
+  /** What the viewer may do now. `decide` is enough to reject; `approve` and `edit` say the rest. */
+  can: Rights & { decide: boolean; cancel: boolean; dismiss: boolean; resolve: Resolution[] };
+}
+
+export interface InboxItem extends RequestSummary {
+  can: Rights;
+}
+
+export interface InboxFilter {
+  agent?: string;
+  action?: string;
+  /** Only what the viewer can still approve. */
+  mine?: boolean;
 }
 
 export interface Inbox {
   /** Oldest first. */
-  items: RequestSummary[];
+  items: InboxItem[];
   more: boolean;
   /** All that wait, whatever the filter. */
   total: number;
+  /** Those of `total` that the viewer can still approve. */
+  mine: number;
+  /** Under the filter, the 50 largest sets of two or more requests with one agent and action; the largest first. */
+  groups: { agent: string; action: string; pending: number }[];
   agents: { name: string; pending: number }[];
   /** Actions that wait. */
   actions: string[];

@@ -2,6 +2,16 @@ import type { Call } from "./call";
 
 export type Effect = "allow" | "hold" | "block";
 
+/** What one matching hold rule asks for, beyond one approval by any reviewer. Addresses are in lower case. */
+export interface Need {
+  rule: string;
+  /** From different people. */
+  approvals: number;
+  /** Null for any reviewer or admin. */
+  approvers: string[] | null;
+  escalate: { afterMs: number; to: string[] } | null;
+}
+
 /** What the policy says about one request. Plain data, so that it can cross a thread. */
 export interface Verdict {
   effect: Effect;
@@ -20,4 +30,9 @@ export interface Verdict {
   poll: boolean;
   /** Null for never. */
   expireAfterMs: number | null;
+  /**
+   * One for each matching hold rule that has `approvers`, `approvals` or `escalate`; all must be met.
+   * `isStrict` in lib/model/quorum.ts tells whether one asks for several or named people.
+   */
+  needs: Need[];
 }
