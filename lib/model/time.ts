@@ -20,7 +20,7 @@ export function isoOrNull(time: number | null | undefined): string | null {
   return time == null ? null : iso(time);
 }
 
-export const SPANS: Record<string, number> = { d: DAY, h: HOUR, m: MINUTE, s: SECOND };
+export const SPANS: Record<string, number> = { d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 };
 
 /** A duration as the policy writes it, such as `15m`. */
 export function spanText(ms: number): string {

@@ -25,7 +25,7 @@ const PARTS = {
   jobs: mapping.nullish(),
 };
 
-const FILE = section({
+export const FILE = section({
   default: choice(["hold", "block"]).optional(),
   ...PARTS,
   expireAfter: expiry.optional(),

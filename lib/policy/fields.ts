@@ -1,13 +1,31 @@
 import { z } from "zod";
 import { Invalid } from "@/lib/calls/invalid";
 import { shorten } from "@/lib/model/json";
+import { SPANS } from "@/lib/model/time";
 import { didYouMean } from "./suggest";
 
-// The kinds of value that a policy's keys take, each with a message that says what to write.
+// The kinds of value that a policy's keys take, each with a message that says what to write. Where Zod cannot tell
+// how one is written, its `meta` does, for the JSON Schema.
 
 export const NOT_SUPPORTED = "is not supported in this version";
 
-const UNITS_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const DURATION = new RegExp(`^([0-9]+(?:\\.[0-9]+)?)(${Object.keys(SPANS).join("|")})$`);
+const NAME = /^[!-~](?:[ -~]{0,126}[!-~])?$/;
+const WRITTEN_NAME = { type: "string", pattern: NAME.source };
+
+/** Each kind that `orOff` has made, with the kind that it stands for when it is not off. */
+export const SWITCHABLE = new WeakMap<object, z.ZodType>();
+
+/** A duration, or one of the words, in JSON Schema. */
+export function writtenDuration(...words: string[]): z.GlobalMeta {
+  const duration = { type: "string", pattern: DURATION.source };
+  return words.length === 0 ? duration : { anyOf: [duration, { enum: words }] };
+}
+
+/** One text or a list of them, in JSON Schema. */
+export function oneOrMore(item: object = { type: "string" }): z.GlobalMeta {
+  return { anyOf: [item, { type: "array", items: item, minItems: 1 }] };
+}
 
 function expecting(what: string): { error: (issue: { input?: unknown }) => string } {
   return { error: ({ input }) => `${input === undefined ? "is required, and " : ""}must be ${what}` };
@@ -74,22 +92,32 @@ export function choice<const Value extends string>(values: Value[], later: strin
 
 export function count(max: number, min = 1): z.ZodType<number> {
   const wanted = expecting(`a whole number from ${min} to ${max}`);
-  return z.bigint(wanted).min(BigInt(min), wanted).max(BigInt(max), wanted).transform(Number);
+  return z
+    .bigint(wanted)
+    .min(BigInt(min), wanted)
+    .max(BigInt(max), wanted)
+    .transform(Number)
+    .meta({ type: "integer", minimum: min, maximum: max });
 }
 
 /** A number of 0 or more, whole or not. */
-export const amount = z.unknown().transform(
-  reading((value) => {
-    const number = typeof value === "number" || typeof value === "bigint" ? Number(value) : Number.NaN;
-    if (Number.isFinite(number) && number >= 0) return number;
-    const missing = value === undefined ? "is required, and " : "";
-    throw new Invalid(`${missing}must be a number of 0 or more, without quotes, commas or a unit`);
-  }),
-);
+export const amount = z
+  .unknown()
+  .meta({ type: "number", minimum: 0 })
+  .transform(
+    reading((value) => {
+      const number = typeof value === "number" || typeof value === "bigint" ? Number(value) : Number.NaN;
+      if (Number.isFinite(number) && number >= 0) return number;
+      const missing = value === undefined ? "is required, and " : "";
+      throw new Invalid(`${missing}must be a number of 0 or more, without quotes, commas or a unit`);
+    }),
+  );
 
 /** The word `off`, which stands for the given value, or else a value of the given kind. */
 export function orOff<Value, Off>(kind: z.ZodType<Value>, off: Off): z.ZodType<Value | Off> {
-  return z.unknown().transform((value, context) => {
+  const written = z.unknown();
+  SWITCHABLE.set(written, kind);
+  return written.transform((value, context) => {
     if (value === "off") return off;
     const result = kind.safeParse(value);
     for (const issue of result.error?.issues ?? []) {
@@ -120,8 +148,8 @@ function isTimezone(zone: string): boolean {
 }
 
 function toMs(value: unknown): number {
-  const [, digits, unit] = /^(\d+(?:\.\d+)?)(ms|s|m|h|d)$/.exec(typeof value === "string" ? value : "") ?? [];
-  return Math.round(Number(digits) * UNITS_MS[unit as keyof typeof UNITS_MS]);
+  const [, digits, unit = ""] = DURATION.exec(typeof value === "string" ? value : "") ?? [];
+  return Math.round(Number(digits) * (SPANS[unit] ?? Number.NaN));
 }
 
 export function readDuration(value: unknown, max: string, alternative = ""): number {
@@ -133,27 +161,37 @@ export function readDuration(value: unknown, max: string, alternative = ""): num
 
 /** In milliseconds. */
 export function duration(max: string): z.ZodType<number> {
-  return z.unknown().transform(reading((value) => readDuration(value, max)));
+  return z
+    .unknown()
+    .meta(writtenDuration())
+    .transform(reading((value) => readDuration(value, max)));
 }
 
 /** In milliseconds; Infinity for `never`. */
 export const expiry = z
   .unknown()
+  .meta(writtenDuration("never"))
   .transform(reading((value) => (value === "never" ? Infinity : readDuration(value, "3650d", ", or never"))));
+
+/** A JSON Schema for a payload, a result or an output, which its own compiler checks. */
+export const embeddedSchema = z.unknown().meta({ type: "object" });
 
 /** The names that a request can carry, so that any other could never match. */
 export function readName(value: unknown, path: PropertyKey[] = []): string {
-  if (typeof value === "string" && /^(?! )[\x20-\x7e]{1,128}(?<! )$/.test(value)) return value;
+  if (typeof value === "string" && NAME.test(value)) return value;
   throw new Invalid("must be text of 1 to 128 printable ASCII characters, with no space at either end", path);
 }
 
-export const name = text.transform(reading((value) => readName(value)));
+export const name = text.meta(WRITTEN_NAME).transform(reading((value) => readName(value)));
 
 /** One name pattern or a list of them, in lower case. */
-export const patterns = z.unknown().transform(
-  reading((value) => {
-    const names = Array.isArray(value) ? value.map((item, index) => readName(item, [index])) : [readName(value)];
-    if (names.length === 0) throw new Invalid("must not be an empty list, which would match nothing");
-    return names.map((pattern) => pattern.toLowerCase());
-  }),
-);
+export const patterns = z
+  .unknown()
+  .meta(oneOrMore(WRITTEN_NAME))
+  .transform(
+    reading((value) => {
+      const names = Array.isArray(value) ? value.map((item, index) => readName(item, [index])) : [readName(value)];
+      if (names.length === 0) throw new Invalid("must not be an empty list, which would match nothing");
+      return names.map((pattern) => pattern.toLowerCase());
+    }),
+  );

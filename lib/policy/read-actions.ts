@@ -9,7 +9,7 @@ import { type Exact, MAX_DEPTH, parseExact, stringifyExact } from "@/lib/model/j
 import type { Connector, HttpConnector, McpConnector } from "@/lib/model/types/call";
 import type { ConditionCompiler } from "./conditions";
 import { readCost } from "./costs";
-import { count, duration, expiry, flag, reading, section, text, name as validName } from "./fields";
+import { count, duration, embeddedSchema, expiry, flag, reading, section, text, name as validName } from "./fields";
 import type { ActionSpec, Condition, Cost, SchemaCheck, Verify } from "./policy";
 import { schemaCompiler } from "./schemas";
 import type { Source } from "./source";
@@ -123,8 +123,11 @@ export function readActions(
   return actions;
 }
 
-function actionShape({ connectorNames, compileCondition }: Surroundings): z.ZodType<Settings> {
-  const schema = z.unknown().transform(reading(schemaCompiler()));
+export function actionShape({
+  connectorNames,
+  compileCondition,
+}: Omit<Surroundings, "connectors">): z.ZodType<Settings> {
+  const schema = embeddedSchema.transform(reading(schemaCompiler()));
   const readConnector = (name: string): string => {
     if (connectorNames.includes(name)) return name;
     throw new Invalid(`"${name}" is not declared under connectors${didYouMean(name, connectorNames)}`);
@@ -141,7 +144,11 @@ function actionShape({ connectorNames, compileCondition }: Surroundings): z.ZodT
       description: text.optional(),
       schema: schema.optional(),
       resultSchema: schema.optional(),
-      readOnly: z.unknown().transform(reading(readReadOnly)).optional(),
+      readOnly: z
+        .unknown()
+        .meta({ type: ["boolean", "string"] })
+        .transform(reading(readReadOnly))
+        .optional(),
       idempotent: flag.optional(),
       expireAfter: expiry.optional(),
       reportWithin: duration("30d").optional(),
@@ -153,6 +160,7 @@ function actionShape({ connectorNames, compileCondition }: Surroundings): z.ZodT
       }).optional(),
       cost: z
         .unknown()
+        .meta({ type: ["number", "string"] })
         .transform(reading((value) => readCost(value, compileCondition)))
         .optional(),
       poll: flag.optional(),

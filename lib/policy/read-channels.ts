@@ -10,7 +10,7 @@ import { agentName } from "@/lib/model/input";
 import { MINUTE, SECOND } from "@/lib/model/time";
 import type { Connector, HttpConnector, SmtpConnector } from "@/lib/model/types/call";
 import type { ChannelEvent } from "@/lib/model/types/channel";
-import { choice, duration, mapping, orOff, reading, section, text } from "./fields";
+import { choice, duration, mapping, oneOrMore, orOff, reading, section, text } from "./fields";
 import { matchesName } from "./names";
 import type { Source } from "./source";
 
@@ -74,8 +74,10 @@ function readRecipients(value: unknown): Mailbox[] {
   throw new Invalid(`must be an address, or a list of up to ${MAX_RECIPIENTS}`);
 }
 
+const CLOCK_TIME = /^([01]?\d|2[0-3]):([0-5]\d)$/;
+
 function readClockTime(value: unknown): string {
-  const [, hour, minute] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(typeof value === "string" ? value : "") ?? [];
+  const [, hour, minute] = CLOCK_TIME.exec(typeof value === "string" ? value : "") ?? [];
   if (hour === undefined) throw new Invalid('must be a time of day such as "07:30"');
   return `${Number(minute)} ${Number(hour)} * * *`;
 }
@@ -95,7 +97,7 @@ const EMAIL = section({
   connector: text.optional(),
   url: text.transform(reading(readSmtpUrl)).optional(),
   from: text.transform(reading(readSender)).optional(),
-  to: z.unknown().transform(reading(readRecipients)),
+  to: z.unknown().meta(oneOrMore()).transform(reading(readRecipients)),
   events,
 });
 
@@ -110,11 +112,16 @@ const OVER_HTTP = {
   }),
 };
 
+export const CHANNEL_SHAPES = { email: EMAIL, ...OVER_HTTP };
+
 type OverHttp = { url: string; secret?: string; token?: string; events: ChannelEvent[] };
 
 export const NOTIFICATION_KEYS = {
   channels: mapping.nullish(),
-  digest: orOff(z.unknown().transform(reading(readClockTime)), null).optional(),
+  digest: orOff(
+    z.unknown().meta({ type: "string", pattern: CLOCK_TIME.source }).transform(reading(readClockTime)),
+    null,
+  ).optional(),
   heartbeat: section({
     url: address,
     every: duration("1d")

@@ -18,7 +18,7 @@ const concurrency = count(1000);
 
 /** Names with a text each. `check` also gets the names before this one. */
 function texts(check: (name: string, value: string, earlier: string[]) => string): z.ZodType<Record<string, string>> {
-  return mapping.transform((values, context) => {
+  return mapping.meta({ additionalProperties: { type: "string" } }).transform((values, context) => {
     const read: Record<string, string> = {};
     for (const [name, value] of Object.entries(values)) {
       const entry = text.transform(reading((line) => check(name, line, Object.keys(read)))).safeParse(value);
@@ -67,6 +67,8 @@ const MCP_URL = section({
   timeout,
   concurrency: concurrency.default(16),
 });
+
+export const CONNECTOR_SHAPES = { http: [HTTP], smtp: [SMTP], mcp: [MCP_COMMAND, MCP_URL] };
 
 function readMcp(
   source: Source,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { INJECTION_RULES } from "@/lib/guards/injection/rules";
 import { agentName } from "@/lib/model/input";
-import { choice, count, mapping, orOff, reading, section } from "./fields";
+import { amount, choice, count, embeddedSchema, mapping, orOff, reading, section } from "./fields";
 import { matchesName } from "./names";
 import { outputCompiler } from "./outputs";
 import type { AgentGuards, Limit, Policy } from "./policy";
@@ -57,11 +57,7 @@ export function readGuards(
   around: Surroundings,
 ): Pick<Policy, "guardsFor" | "classifiers"> {
   const common = merge(DEFAULTS, around.topLevel);
-  const shape = section({
-    ...GUARD_KEYS,
-    limits: mapping.nullish(),
-    outputSchema: z.unknown().transform(reading(outputCompiler())).optional(),
-  });
+  const shape = agentShape();
   const limits = new Map(around.limits.map((limit) => [limit.id, limit]));
 
   const readMaxima = (agent: string, maxima: Record<string, unknown>): Map<string, number> => {
@@ -110,4 +106,12 @@ function merge(base: AgentGuards, { ratePerKey, breaker, injection }: Settings):
       ignore: new Set([...base.injection.ignore, ...(injection?.ignore ?? [])]),
     },
   };
+}
+
+export function agentShape() {
+  return section({
+    ...GUARD_KEYS,
+    limits: mapping.meta({ additionalProperties: amount.in.meta() }).nullish(),
+    outputSchema: embeddedSchema.transform(reading(outputCompiler())).optional(),
+  });
 }

@@ -1,10 +1,9 @@
-import { z } from "zod";
 import { Invalid } from "@/lib/calls/invalid";
 import { type Timetable, timetableOf } from "@/lib/guards/schedule";
 import { agentName } from "@/lib/model/input";
 import { HOUR, MINUTE, SECOND } from "@/lib/model/time";
 import type { JobNotify, Schedule } from "@/lib/model/types/job";
-import { choice, duration, flag, patterns, reading, section, text, timezone } from "./fields";
+import { choice, duration, embeddedSchema, flag, patterns, reading, section, text, timezone } from "./fields";
 import { outputCompiler } from "./outputs";
 import type { OutputCheck } from "./policy";
 import type { Source } from "./source";
@@ -42,21 +41,7 @@ function readCron(cron: string): string {
 }
 
 export function readJobs(source: Source, declared: Record<string, unknown>, policyZone: string): Map<string, Job> {
-  const shape = section({
-    agent: text.pipe(agentName),
-    cron: text.transform(reading(readCron)).optional(),
-    every: duration("366d")
-      .refine((ms) => ms >= SECOND, "must be 1s or more")
-      .optional(),
-    timezone: timezone.optional(),
-    grace: duration("30d").optional(),
-    maxRuntime: duration("30d").optional(),
-    requires: patterns.optional(),
-    outputSchema: z.unknown().transform(reading(outputCompiler())).optional(),
-    notify: choice(["always", "digest", "failure"]).optional(),
-    includeOutput: flag.optional(),
-    description: text.optional(),
-  });
+  const shape = jobShape();
   const jobs = new Map<string, Job>();
   for (const [name, value] of source.entriesIgnoringCase("jobs", declared, "job")) {
     const path = ["jobs", name];
@@ -84,4 +69,22 @@ export function readJobs(source: Source, declared: Record<string, unknown>, poli
     });
   }
   return jobs;
+}
+
+export function jobShape() {
+  return section({
+    agent: text.pipe(agentName),
+    cron: text.transform(reading(readCron)).optional(),
+    every: duration("366d")
+      .refine((ms) => ms >= SECOND, "must be 1s or more")
+      .optional(),
+    timezone: timezone.optional(),
+    grace: duration("30d").optional(),
+    maxRuntime: duration("30d").optional(),
+    requires: patterns.optional(),
+    outputSchema: embeddedSchema.transform(reading(outputCompiler())).optional(),
+    notify: choice(["always", "digest", "failure"]).optional(),
+    includeOutput: flag.optional(),
+    description: text.optional(),
+  });
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Invalid } from "@/lib/calls/invalid";
 import { DECIMALS, formatAmount, toUnits } from "@/lib/guards/amounts";
-import { amount, choice, flag, patterns, readDuration, reading, section, text } from "./fields";
+import { amount, choice, flag, patterns, readDuration, reading, section, text, writtenDuration } from "./fields";
 import type { IdReader } from "./ids";
 import { matchesName } from "./names";
 import type { Limit } from "./policy";
@@ -31,16 +31,7 @@ interface Surroundings {
 
 /** The limits that are free of faults. */
 export function readLimits(source: Source, declared: unknown[], around: Surroundings): Limit[] {
-  const shape = section({
-    id: around.readId("limit"),
-    max: amount,
-    per: z.unknown().transform(reading(readPer)),
-    count: choice([...OF_REQUESTS, ...OF_STEPS]).default("requests"),
-    action: patterns.optional(),
-    agent: patterns.optional(),
-    shared: flag.default(false),
-    description: text.optional(),
-  });
+  const shape = limitShape(around.readId);
 
   return declared.flatMap((value, index) => {
     const path = ["limits", index];
@@ -86,4 +77,20 @@ function readPer(value: unknown): Limit["per"] {
   if (value === "day" || value === "month" || value === "run") return value;
   const meant = typeof value === "string" && PER_HINTS.find(([written]) => written.test(value))?.[1];
   return readDuration(value, "366d", `, or day, month or run${meant ? `; write ${meant}` : ""}`);
+}
+
+export function limitShape(readId: IdReader) {
+  return section({
+    id: readId("limit"),
+    max: amount,
+    per: z
+      .unknown()
+      .meta(writtenDuration("day", "month", "run"))
+      .transform(reading(readPer)),
+    count: choice([...OF_REQUESTS, ...OF_STEPS]).default("requests"),
+    action: patterns.optional(),
+    agent: patterns.optional(),
+    shared: flag.default(false),
+    description: text.optional(),
+  });
 }

@@ -3,7 +3,12 @@ import { compileGlob } from "./names";
 import type { Policy, Price } from "./policy";
 import type { Source } from "./source";
 
-const PRICE = section({ input: amount, output: amount, cachedInput: amount.optional(), cacheWrite: amount.optional() });
+export const PRICE = section({
+  input: amount,
+  output: amount,
+  cachedInput: amount.optional(),
+  cacheWrite: amount.optional(),
+});
 
 export function readModels(source: Source, declared: Record<string, unknown>): Policy["priceOf"] {
   const prices = new Map<string, Price>();

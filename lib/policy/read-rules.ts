@@ -11,18 +11,7 @@ export function readRules(
   readId: IdReader,
   compileCondition: ConditionCompiler,
 ): Rule[] {
-  const shape = section(
-    {
-      id: readId("rule"),
-      action: patterns.optional(),
-      effect: choice(["allow", "hold", "block"]),
-      agent: patterns.optional(),
-      when: text.transform(reading((when) => compileCondition(when, REQUEST_VARIABLES))).optional(),
-      description: text.optional(),
-      expireAfter: expiry.optional(),
-    },
-    ["approvals"],
-  );
+  const shape = ruleShape(readId, compileCondition);
 
   return declared.flatMap((value, index) => {
     const rule = source.read(shape, value, ["rules", index]);
@@ -41,4 +30,19 @@ export function readRules(
       expireAfterMs: rule.expireAfter ?? null,
     };
   });
+}
+
+export function ruleShape(readId: IdReader, compileCondition: ConditionCompiler) {
+  return section(
+    {
+      id: readId("rule"),
+      action: patterns.optional(),
+      effect: choice(["allow", "hold", "block"]),
+      agent: patterns.optional(),
+      when: text.transform(reading((when) => compileCondition(when, REQUEST_VARIABLES))).optional(),
+      description: text.optional(),
+      expireAfter: expiry.optional(),
+    },
+    ["approvals"],
+  );
 }
