@@ -19,6 +19,7 @@ const FIXED_IN_RUN = ["agent", "name", "seq", "started_at"];
 const END_ATTEMPT = `on conflict (request, number) do update
   set ended_at = excluded.ended_at, ended_entry = excluded.ended_entry, outcome = excluded.outcome`;
 const ADD_PENDING = "on conflict (agent, action_key) do update set pending = queues.pending + excluded.pending";
+const ADD_TO_LANE = "on conflict (queue, lane) do update set pending = lanes.pending + excluded.pending";
 const ADD_TALLY = `on conflict (key, leaves_at) do update
   set taken = tallies.taken + excluded.taken, ran = tallies.ran + excluded.ran`;
 const ADD_GUARD_COUNT = `on conflict (agent, guard) do update
@@ -65,11 +66,13 @@ export class Staged {
   /** Staging an attempt that exists stores its ending. */
   readonly attempts: AttemptRow[] = [];
   readonly queues = new Sums<Row<"queues">, "agent" | "actionKey">("agent", "actionKey");
+  readonly lanes = new Sums<Row<"lanes">, "queue" | "lane">("queue", "lane");
   readonly tallies = new Sums<Row<"tallies">, "key" | "leavesAt">("key", "leavesAt");
   readonly guardCounts = new Sums<Row<"guardCounts">, "agent" | "guard">("agent", "guard");
 
   async store({ tables, insert, exec }: Connection): Promise<void> {
     const queues = this.queues.rows();
+    const lanes = this.lanes.rows();
     const parts: [TableName, Row<TableName>[], string?][] = [
       ["requests", [...this.requests.values()], replacing(tables, "requests", "seq", FIXED_IN_REQUEST)],
       ["runs", [...this.runs.values()], replacing(tables, "runs", "key", FIXED_IN_RUN)],
@@ -81,10 +84,12 @@ export class Staged {
       ["findings", this.findings],
       ["attempts", this.attempts, END_ATTEMPT],
       ["queues", queues, ADD_PENDING],
+      ["lanes", lanes, ADD_TO_LANE],
       ["tallies", this.tallies.rows(), ADD_TALLY],
       ["guardCounts", this.guardCounts.rows(), ADD_GUARD_COUNT],
     ];
     for (const [table, rows, onConflict] of parts) if (rows.length > 0) await insert(table, rows, onConflict);
     if (queues.some((queue) => queue.pending < 0)) await exec("delete from queues where pending = 0");
+    if (lanes.some((lane) => lane.pending <= 0)) await exec("delete from lanes where pending = 0");
   }
 }

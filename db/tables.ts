@@ -1,4 +1,4 @@
-import { isNotNull, sql } from "drizzle-orm";
+import { isNotNull, isNull, sql } from "drizzle-orm";
 import type { OutcomeKind } from "@/lib/model/types/call";
 import type { Role } from "@/lib/model/types/identity";
 import type { CauseCode, DecisionView, Status } from "@/lib/model/types/request";
@@ -56,8 +56,9 @@ export function defineTables(dialect: Dialect) {
         action: text("action").notNull(),
         /** The action in lower case. */
         actionKey: text("action_key").notNull(),
-        /** The same for equal requests. */
+        /** The same for equal requests. After an edit it is the edit's, and `original` is what it was at first. */
         fingerprint: text("fingerprint").notNull(),
+        original: text("original"),
         createdAt: int("created_at").notNull(),
 
         status: text("status").$type<Status>().notNull(),
@@ -81,8 +82,13 @@ export function defineTables(dialect: Dialect) {
         connector: text("connector"),
         readOnly: int("read_only").$type<Bit>().notNull(),
         idempotent: int("idempotent").$type<Bit>().notNull(),
-        /** A person approved this digest. */
+        /** People approved this digest. */
         approved: int("approved").$type<Bit>().notNull(),
+        /** A `Quorum` as JSON; null while no rule says who decides and nobody has approved. */
+        quorum: text("quorum"),
+        /** Set exactly while it waits for a person. See `lanes.ts`. */
+        lane: text("lane"),
+        escalateAt: int("escalate_at"),
 
         dryRun: int("dry_run").$type<Bit>().notNull(),
 
@@ -117,7 +123,11 @@ export function defineTables(dialect: Dialect) {
         uniqueIndex("requests_id").on(t.id),
         index("requests_status").on(t.status, t.seq),
         index("requests_agent").on(t.agent, t.seq),
-        index("requests_action").on(t.actionKey, t.seq),
+        // A request is in one of these two, never in both.
+        index("requests_action").on(t.actionKey, t.seq).where(isNull(t.lane)),
+        index("requests_lane").on(t.lane, t.seq).where(isNotNull(t.lane)),
+        index("requests_original").on(t.original, t.seq).where(isNotNull(t.original)),
+        index("requests_escalation").on(t.escalateAt).where(isNotNull(t.escalateAt)),
         index("requests_run").on(t.run, t.seq),
         index("requests_equal").on(t.fingerprint, t.status, t.seq),
         index("requests_written").on(t.run, t.agent, t.entry).where(COMPLETED_WRITE),
@@ -154,7 +164,7 @@ export function defineTables(dialect: Dialect) {
       {
         request: int("request").notNull(),
         entry: int("entry").notNull(),
-        decision: text("decision").$type<DecisionView["decision"]>().notNull(),
+        decision: text("decision").$type<DecisionView["decision"] | "edit">().notNull(),
         person: text("person").notNull(),
         digest: text("digest").notNull(),
         at: int("at").notNull(),
@@ -186,6 +196,13 @@ export function defineTables(dialect: Dialect) {
         pending: int("pending").notNull(),
       },
       (t) => [primaryKey({ name: "queues_key", columns: [t.agent, t.actionKey] })],
+    ),
+
+    /** The parts of those queues that wait for several or named people. */
+    lanes: table(
+      "lanes",
+      { queue: text("queue").notNull(), lane: text("lane").notNull(), pending: int("pending").notNull() },
+      (t) => [primaryKey({ name: "lanes_key", columns: [t.queue, t.lane] })],
     ),
 
     audit: table(

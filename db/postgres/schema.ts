@@ -18,6 +18,7 @@ export const {
   decisions,
   attempts,
   queues,
+  lanes,
   audit,
   policies,
   agents,

@@ -1,4 +1,4 @@
-import { and, asc, count, desc, eq, isNotNull, isNull, lte, max, min, sql } from "drizzle-orm";
+import { and, asc, count, desc, eq, isNotNull, isNull, lte, max, min, ne, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import type { RequestRow, Row } from "@/db/rows";
 import type { Status } from "@/lib/model/types/request";
@@ -22,12 +22,14 @@ const PAYLOAD_START_LENGTH = sql.raw("4000");
 
 /** What the reviewers' lists and counts read. */
 export function deskQueries({ db, tables, anyOf, each }: Connection) {
-  const { requests, contents, decisions, queues } = tables;
+  const { requests, contents, decisions, queues, users } = tables;
   const payloadStarts = statement(() =>
     db
       .select({ request: contents.request, text: sql<string>`substr(${contents.text}, 1, ${PAYLOAD_START_LENGTH})` })
       .from(contents)
-      .where(and(anyOf(contents.request, "seqs"), eq(contents.name, "payload"))),
+      .where(and(anyOf(contents.request, "seqs"), eq(contents.name, "payload")))
+      // An edit comes later, and takes the place of the original.
+      .orderBy(asc(contents.request), asc(contents.entry)),
   );
   const lastChanged = statement(() =>
     db
@@ -37,12 +39,21 @@ export function deskQueries({ db, tables, anyOf, each }: Connection) {
       })
       .from(sql`${each("fingerprints")} as f, ${each("statuses")} as s`),
   );
+  const deciders = statement(() =>
+    db
+      .select({ email: users.email })
+      .from(users)
+      .where(and(anyOf(users.email, "emails"), isNull(users.revokedAt), ne(users.role, "auditor"))),
+  );
   const allQueues = statement(() => db.select().from(queues));
   const attention = statement(() => db.select({ count: count() }).from(requests).where(isNotNull(requests.attention)));
   const anyDecision = statement(() => db.select({ request: decisions.request }).from(decisions).limit(1));
 
   return {
     queues: (): Promise<Row<"queues">[]> => allQueues(),
+    /** Those of these people who are reviewers or admins. */
+    decidersAmong: async (emails: string[]): Promise<string[]> =>
+      (await deciders({ emails: JSON.stringify(emails) })).map((row) => row.email),
     hasDecisions: async (): Promise<boolean> => (await anyDecision()).length > 0,
     async payloadStarts(seqs: number[]): Promise<Map<number, string>> {
       return new Map((await payloadStarts({ seqs: JSON.stringify(seqs) })).map((row) => [row.request, row.text]));

@@ -4,6 +4,7 @@ import { auditQueries } from "./audit";
 import { configQueries } from "./config";
 import { deskQueries } from "./desk";
 import { jobQueries } from "./jobs";
+import { laneQueries } from "./lanes";
 import { notifyQueries } from "./notify";
 import { peopleQueries } from "./people";
 import { repeatQueries } from "./repeats";
@@ -17,6 +18,7 @@ const GROUPS = [
   configQueries,
   deskQueries,
   jobQueries,
+  laneQueries,
   notifyQueries,
   peopleQueries,
   repeatQueries,

@@ -9,11 +9,12 @@ import { slot, statement } from "./statement";
 export function repeatQueries({ db, tables, anyOf, each }: Connection) {
   const { requests, idempotencyKeys } = tables;
   const byKey = statement(() => db.select().from(idempotencyKeys).where(anyOf(idempotencyKeys.key, "keys")));
+  const edited = sql`(select seq from requests where original = f.value order by original desc, seq desc limit 1)`;
   const known = statement(() =>
     db
-      .select({ fingerprint: sql<string>`f.value` })
+      .select({ fingerprint: sql<string>`f.value`, edited: edited.mapWith(Number) })
       .from(sql`${each("fingerprints")} as f`)
-      .where(sql`(select 1 from requests where fingerprint = f.value limit 1) is not null`),
+      .where(sql`coalesce((select 1 from requests where fingerprint = f.value limit 1), ${edited}) is not null`),
   );
   const newest = statement(() =>
     db
@@ -60,13 +61,16 @@ export function repeatQueries({ db, tables, anyOf, each }: Connection) {
     idempotencyKeys: async (keys: string[]): Promise<Row<"idempotencyKeys">[]> =>
       keys.length === 0 ? [] : byKey({ keys: JSON.stringify(keys) }),
 
-    /** For each fingerprint the newest request in each status, at a cost that does not grow with the repeats. */
+    /**
+     * For each fingerprint the newest request in each status, and the newest that had it before an edit, at a cost
+     * that does not grow with the repeats.
+     */
     async newestEqualSeqs(fingerprints: string[]): Promise<number[]> {
       if (fingerprints.length === 0) return [];
       const seen = await known({ fingerprints: JSON.stringify(fingerprints) });
       if (seen.length === 0) return [];
       const rows = await newest({ fingerprints: JSON.stringify(seen.map((row) => row.fingerprint)), statuses });
-      return rows.flatMap((row) => row.seq ?? []);
+      return [...rows.flatMap((row) => row.seq ?? []), ...seen.flatMap((row) => row.edited ?? [])];
     },
 
     /** The run's start keeps the search from the rejections that earlier runs got. */

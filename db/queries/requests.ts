@@ -1,7 +1,8 @@
-import { and, asc, desc, eq, gt, inArray, isNotNull, lt, lte, sum } from "drizzle-orm";
+import { and, asc, desc, eq, gt, inArray, isNotNull, isNull, lt, lte, type SQL, sum } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import type { AttemptRow, ContentRow, DecisionRow, RequestRow } from "@/db/rows";
 import type { Status } from "@/lib/model/types/request";
+import { laneQueries } from "./lanes";
 import { slot, statement, when } from "./statement";
 
 export interface RequestFilter {
@@ -14,7 +15,9 @@ export interface RequestFilter {
   after?: number;
 }
 
-export function requestQueries({ db, tables, anyOf, insert }: Connection) {
+export function requestQueries(connection: Connection) {
+  const { db, tables, anyOf, insert } = connection;
+  const { lanes, requestsInLanes } = laneQueries(connection);
   const { requests, contents, decisions, attempts, queues } = tables;
   const byId = statement(() =>
     db
@@ -74,16 +77,35 @@ export function requestQueries({ db, tables, anyOf, insert }: Connection) {
       return new Map(rows.map((row) => [row.seq, row]));
     },
     async requests(filter: RequestFilter, first: "oldest" | "newest", limit: number): Promise<RequestRow[]> {
-      const conditions = and(
-        when(filter.statuses, (statuses) => inArray(requests.status, statuses)),
-        when(filter.agent, (agent) => eq(requests.agent, agent)),
-        when(filter.actionKey, (key) => eq(requests.actionKey, key)),
-        when(filter.run, (run) => eq(requests.run, run)),
-        when(filter.before, (seq) => lt(requests.seq, seq)),
-        when(filter.after, (seq) => gt(requests.seq, seq)),
+      const { statuses, agent, actionKey, run, before, after } = filter;
+      const matching = async (more?: SQL): Promise<RequestRow[]> => {
+        const conditions = and(
+          more,
+          when(statuses, (wanted) => inArray(requests.status, wanted)),
+          when(agent, (name) => eq(requests.agent, name)),
+          when(actionKey, (key) => eq(requests.actionKey, key)),
+          when(run, (name) => eq(requests.run, name)),
+          when(before, (seq) => lt(requests.seq, seq)),
+          when(after, (seq) => gt(requests.seq, seq)),
+        );
+        const order = first === "oldest" ? asc(requests.seq) : desc(requests.seq);
+        return db.select().from(requests).where(conditions).orderBy(order).limit(limit);
+      };
+      const onlyWaiting = statuses?.every((status) => status === "pending_approval");
+      if (run !== undefined || !(actionKey || (agent && onlyWaiting))) return matching();
+      // The index of actions leaves out what waits for a person, which the lanes hold.
+      const chosen = (statuses?.includes("pending_approval") === false ? [] : await lanes()).filter(
+        (lane) => lane.agent === (agent ?? lane.agent) && lane.actionKey === (actionKey ?? lane.actionKey),
       );
-      const order = first === "oldest" ? asc(requests.seq) : desc(requests.seq);
-      return db.select().from(requests).where(conditions).orderBy(order).limit(limit);
+      const waiting = await requestsInLanes(chosen, { first, limit, before, after });
+      if (onlyWaiting) return waiting;
+      const both = new Map([...waiting, ...(await matching(isNull(requests.lane)))].map((row) => [row.seq, row]));
+      const sign = first === "oldest" ? 1 : -1;
+      return [...both.values()].sort((one, other) => sign * (one.seq - other.seq)).slice(0, limit);
+    },
+    /** Storing a changed row leaves its fingerprint alone, and only an edit changes it. */
+    async saveFingerprint({ seq, fingerprint }: RequestRow): Promise<void> {
+      await db.update(requests).set({ fingerprint }).where(eq(requests.seq, seq));
     },
     /** Each request's in the order they were stored. */
     contentsOf: (seqs: number[]): Promise<ContentRow[]> => contentsOf({ seqs: JSON.stringify(seqs) }),

@@ -14,6 +14,7 @@ export const {
   decisions,
   attempts,
   queues,
+  lanes,
   audit,
   policies,
   agents,

@@ -30,13 +30,29 @@ const requestFields = {
   dryRun: z.boolean(),
   wouldBe: z.enum(["allow", "hold"]).optional(),
   verdict: z.object({ effect: z.enum(["allow", "hold", "block"]), rule: z.string(), policyVersion: z.int() }),
-  payload: object,
+  payload: object.describe("What runs: the latest edit, if there is one."),
+  edited: z.object({ by: z.string(), at: time, original: object }).nullable(),
+  approval: z
+    .object({
+      by: z.array(z.string()),
+      rules: z.array(
+        z.object({
+          rule: z.string(),
+          approvals: z.int(),
+          missing: z.int(),
+          from: z.array(z.string()).nullable(),
+          escalation: z.object({ to: z.array(z.string()), at: time.nullable(), done: z.boolean() }).nullable(),
+        }),
+      ),
+    })
+    .nullable()
+    .describe("Who has approved and who still must; null where no rule says who decides."),
   context: object.nullable(),
   reason: z.string().nullable(),
   call: object.nullable().describe("The outbound call; null when the agent runs the action itself."),
   result: z.unknown(),
   digest: z.string(),
-  flags: z.array(z.enum(["duplicate", "rejected_before", "injection"])),
+  flags: z.array(z.enum(["duplicate", "rejected_before", "edited_before", "injection"])),
   related: z.uuid().nullable(),
   decisions: z.array(z.object({ decision: z.string(), by: z.string(), at: time, note: z.string().nullable() })),
   attempts: z.int(),
@@ -137,6 +153,11 @@ export const ANSWERS = {
     joined: z.literal(true).optional().describe("It is an earlier, equal request; nothing was repeated."),
     claimed: z.boolean().optional().describe("Whether the claim sent with the submission holds the request."),
   }),
+  Decisions: z.object({
+    items: z.array(
+      z.object({ id: z.string(), ok: z.boolean(), status: z.enum(STATUSES).optional(), problem: object.optional() }),
+    ),
+  }),
   Entry: z.object(entryFields),
   Problem: z.object({
     type: z.string(),
@@ -147,5 +168,6 @@ export const ANSWERS = {
     errors: z.array(z.object({ pointer: z.string(), detail: z.string() })).optional(),
     retryAfterSeconds: z.int().optional(),
     decidedBy: z.string().optional(),
+    cause: cause.optional(),
   }),
 };

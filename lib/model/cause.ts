@@ -1,3 +1,4 @@
+import { shorten } from "./json";
 import type { Cause, CauseCode, Status } from "./types/request";
 
 export interface Circumstances {
@@ -12,6 +13,10 @@ export interface Circumstances {
   detail: string | null;
   /** The note of the decision that led here. */
   note: string | null;
+  /** The approvals that it waits for, if not just anyone's. */
+  missing?: string;
+  /** The payload, if a person has edited it. */
+  edit?: string;
 }
 
 /** Stands in for an injection rule where the classifier gave no verdict. */
@@ -27,6 +32,8 @@ const BY_CODE: Partial<Record<CauseCode, string>> = {
   revoked: "Not run: the agent was revoked.",
   duplicate: `Not run yet: an equal request is running or may have run, so a person must approve this one. ${NOT_AGAIN}.`,
   rejected_before: `Not run yet: a person rejected an equal request, so a person must approve this one. ${NOT_AGAIN}.`,
+  edited_before: `Not run yet: a person edited an equal request, which is named in "related", so a person must approve this one. The edit stands in for it. ${NOT_AGAIN}.`,
+  approval_lapsed: `Not run yet: the approvals that it had are no longer enough, so it waits for a person again. ${NOT_AGAIN}.`,
   call_changed: "Not run yet: the policy changed the outbound call, so a person must approve the new one.",
   already_rejected: `Not run: a person has already rejected this very call. ${NOT_AGAIN}.`,
   expired: "Not run: it expired while it waited. Send it again if it is still needed.",
@@ -100,10 +107,21 @@ function causeOf(code: CauseCode, words: string, rule?: string | null, detail?: 
   return cause;
 }
 
+const EDIT_QUOTED = 2000;
+
+function editSays({ status, code }: Circumstances, edit: string): string {
+  const ran = status === "completed" || status === "unverified" || code === "error";
+  const what = ran ? "what ran instead of yours" : "what stands in for yours";
+  const payload = shorten(edit, EDIT_QUOTED);
+  return `A reviewer edited the payload on purpose, so do not send or run your original. This is ${what}: ${payload}`;
+}
+
 /** Says whether the request ran, why not, and whether to try again, in words that a model can act on. */
 export function explain(circumstances: Circumstances): Cause {
-  const { code, rule, guardRule, detail, note } = circumstances;
+  const { code, rule, guardRule, detail, note, missing, edit } = circumstances;
   const cause = causeOf(code, opening(circumstances), code === "rule" ? rule : guardRule, detail);
+  if (missing) cause.message += ` Still missing: ${missing}.`;
+  if (edit) cause.message += ` ${editSays(circumstances, edit)}`;
   if (note) cause.message += ` The reviewer's note: ${note}`;
   return cause;
 }

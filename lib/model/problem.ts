@@ -1,3 +1,5 @@
+import type { Cause } from "./types/request";
+
 const PROBLEMS = {
   invalid_json: [400, "The body is not valid JSON"],
   duplicate_key: [400, "A key occurs twice"],
@@ -6,10 +8,12 @@ const PROBLEMS = {
   invalid_policy: [400, "The policy is not valid"],
   unauthenticated: [401, "Not signed in"],
   forbidden: [403, "Not allowed"],
+  not_approver: [403, "It is for others to approve"],
   not_found: [404, "Not found"],
   method_not_allowed: [405, "Method not allowed"],
   already_exists: [409, "It exists already"],
   already_decided: [409, "The request no longer waits for a decision"],
+  already_approved: [409, "The same person has approved it already"],
   expired: [409, "The request has expired"],
   now_blocked: [409, "The request may no longer run"],
   stale_digest: [409, "The request is not the one that was shown"],
@@ -20,6 +24,8 @@ const PROBLEMS = {
   invalid_link: [410, "The link no longer works"],
   too_large: [413, "The body is too large"],
   idempotency_mismatch: [422, "The idempotency key was used with another body"],
+  edit_blocked: [422, "The edit may not run"],
+  edit_not_acknowledged: [422, "A person has edited the request"],
   rate_limited: [429, "Too many calls with this key"],
   throttled: [429, "Too many attempts"],
   internal: [500, "Holdpoint has a fault"],
@@ -40,6 +46,8 @@ export interface ProblemExtras {
   errors?: FieldError[];
   retryAfterSeconds?: number;
   decidedBy?: string;
+  /** Why an edit is blocked. */
+  cause?: Cause;
 }
 
 export interface ProblemData extends ProblemExtras {

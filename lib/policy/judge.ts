@@ -1,7 +1,7 @@
 import { faultText } from "@/lib/calls/invalid";
 import { shorten } from "@/lib/model/json";
 import type { Call } from "@/lib/model/types/call";
-import type { Verdict } from "@/lib/model/types/verdict";
+import type { Need, Verdict } from "@/lib/model/types/verdict";
 import type { Condition, Policy, Rule, Scope, Subject } from "./policy";
 import { RequestVariables } from "./variables";
 
@@ -13,6 +13,7 @@ interface Match {
   error: string | null;
   /** The shortest among all matching rules of this effect, so that their order does not matter. */
   expireAfterMs: number | null;
+  needs: Need[];
 }
 
 /** What the policy says about a request: first the key's scope, then the payload, the rules and the cost. Never throws. */
@@ -59,6 +60,7 @@ export function judge(policy: Policy, subject: Subject, scope?: Scope): Verdict 
     cost: typeof cost === "string" ? null : cost,
     poll: action.poll && readOnly,
     expireAfterMs: stated === Infinity ? null : (stated ?? DEFAULT_EXPIRY_MS),
+    needs: match?.needs ?? [],
   };
   if (typeof cost !== "string" || verdict.effect === "block") return verdict;
   return { ...verdict, effect: "block", code: "limit", rule: null, detail: shorten(cost) };
@@ -68,14 +70,16 @@ function findMatch(rules: Rule[], variables: RequestVariables): Match | null {
   let match: Match | null = null;
   for (const rule of rules) {
     if (match && rule.effect !== match.rule.effect) break;
-    if (match?.error === null && rule.expireAfterMs === null) continue;
+    if (match?.error === null && rule.expireAfterMs === null && rule.need === null) continue;
     const answer = rule.condition?.test(variables) ?? true;
     if (answer === false || (answer !== true && rule.effect === "allow")) continue;
 
     const error = answer === true ? null : shorten(`The condition failed, which counts as a match: ${answer}`);
-    if (match === null) match = { rule, error, expireAfterMs: null };
-    else if (match.error !== null && error === null) Object.assign(match, { rule, error });
+    if (match === null) match = { rule, error, expireAfterMs: null, needs: [] };
+    else if (error === null && (match.error !== null || (rule.need && !match.rule.need)))
+      Object.assign(match, { rule, error });
     match.expireAfterMs = shortest(match.expireAfterMs, rule.expireAfterMs);
+    if (rule.need) match.needs.push(rule.need);
   }
   return match;
 }
@@ -101,6 +105,7 @@ function refusal(code: "out_of_scope" | "invalid_payload", detail: string): Verd
     cost: null,
     poll: false,
     expireAfterMs: null,
+    needs: [],
   };
 }
 

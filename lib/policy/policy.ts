@@ -1,6 +1,6 @@
 import type { Exact, ExactObject } from "@/lib/model/json";
 import type { Call, Connector, HttpCall, HttpConnector, ToolIdentity } from "@/lib/model/types/call";
-import type { Effect } from "@/lib/model/types/verdict";
+import type { Effect, Need } from "@/lib/model/types/verdict";
 import type { Notifications } from "./read-channels";
 import type { Job } from "./read-jobs";
 
@@ -106,6 +106,8 @@ export interface Rule {
   agents: string[];
   effect: Effect;
   expireAfterMs: number | null;
+  /** Set on a hold rule that says who decides. */
+  need: Need | null;
 }
 
 export interface ActionSpec {

@@ -20,6 +20,7 @@ import type { Loaded } from "./load";
 import { rulingColumns, verdictData } from "./rejudge";
 import type { Submission } from "./submission";
 import { recordStatus } from "./transition";
+import { setNeeds } from "./waiting";
 
 export interface Admission {
   actor: AgentActor;
@@ -59,6 +60,7 @@ function newRow(seq: number, { admission, dryRun, fingerprint }: Placed): Reques
     action,
     actionKey: action.toLowerCase(),
     fingerprint,
+    original: null,
     createdAt: at,
     status: "blocked",
     code: ruling.code,
@@ -77,6 +79,9 @@ function newRow(seq: number, { admission, dryRun, fingerprint }: Placed): Reques
     readOnly,
     idempotent,
     approved: 0,
+    quorum: null,
+    lane: null,
+    escalateAt: null,
     dryRun: dryRun ? 1 : 0,
     countedAt: null,
     ran: 0,
@@ -111,6 +116,7 @@ export async function admit(tx: Tx, placed: Placed, standing: Standing): Promise
   const { actor, config, submission, at, gauges } = placed.admission;
   const { ruling, screening } = submission;
   const row = newRow(tx.state.seq + 1, placed);
+  setNeeds(row, ruling.needs);
   const run = standing.runs.touch(row, at, config);
   const raised = screening ? await raise(tx, run, screening) : undefined;
   if (raised) flag(row, "injection");

@@ -84,7 +84,8 @@ export async function answer(
     isPaused(await gate.config.current(), row.agent)
   ) {
     const connected = row.connector !== null;
-    view.cause = explain({ ...row, code: "paused", guardRule: null, connected, detail: null, note: null });
+    const edit = view.edited ? view.payload : undefined;
+    view.cause = explain({ ...row, code: "paused", guardRule: null, connected, detail: null, note: null, edit });
   }
   return view;
 }

@@ -2,12 +2,14 @@ import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { sealText } from "@/lib/model/chain";
+import { isMet, withApproval } from "@/lib/model/quorum";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { UserActor } from "@/lib/model/types/identity";
 import type { DecisionView, Resolution } from "@/lib/model/types/request";
 import { Equals } from "./equals";
 import { countOverruled } from "./guards/stop";
-import { type Change, transition } from "./transition";
+import { type Change, mayHaveRun, recordStep, transition } from "./transition";
+import { forgetApprovals, quorumOf, setQuorum } from "./waiting";
 
 export interface Decision {
   decision: DecisionView["decision"];
@@ -28,23 +30,33 @@ const EFFECTS: Record<Decision["decision"], Pick<Change, "status" | "code" | "ty
   retry: { status: "approved", code: "decision", type: "request.retried" },
 };
 
-/** Records what a person said, bound to the request's digest, and moves the request accordingly. */
+/**
+ * Records what a person said, bound to the request's digest, and moves the request accordingly. An approval that
+ * leaves others to be given moves nothing. Whether a retry has the approvals it needs is checked before it starts.
+ */
 export function recordDecision(tx: Tx, row: RequestRow, { decision, actor, at, note, detail, unseen }: Decision): void {
-  if (decision === "approve" || (decision === "retry" && !unseen)) row.approved = 1;
-  if (decision === "approve" && row.code === "duplicate") countOverruled(tx, row.agent, "duplicate");
+  // Nobody who approved it has said that it may run a second time.
+  if (decision === "retry" && mayHaveRun(row) && !row.idempotent) forgetApprovals(row);
+  const isYes = decision === "approve" || (decision === "retry" && !unseen);
+  if (isYes) setQuorum(row, withApproval(quorumOf(row), actor.email));
+  const isPartial = decision === "approve" && !isMet(quorumOf(row));
+  if (isYes && !isPartial) row.approved = 1;
+  if (decision === "approve" && !isPartial && row.code === "duplicate") countOverruled(tx, row.agent, "duplicate");
   if (decision === "did_not_run") row.uncertain = 0;
   if (decision === "retry") {
     row.tries = 0;
     // It gets as long again as it has had so far, and so at least its first span.
     if (row.expiresAt !== null) row.expiresAt = at + (row.expiresAt - row.createdAt);
   }
-  const { seq } = transition(tx, row, {
-    ...EFFECTS[decision],
+  const said = {
     actor,
     at,
     data: { decision, digest: row.digest },
     contents: { note: sealText(note), detail: sealText(detail) },
-  });
+  };
+  const { seq } = isPartial
+    ? recordStep(tx, row, { ...said, type: "request.partly_approved" })
+    : transition(tx, row, { ...said, ...EFFECTS[decision] });
   tx.staged.decisions.push({ request: row.seq, entry: seq, decision, person: actor.email, digest: row.digest, at });
 }
 

@@ -1,9 +1,13 @@
 import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
-import { isInDoubt } from "@/lib/model/status";
+import { isInDoubt, isOpen } from "@/lib/model/status";
+import { DAY } from "@/lib/model/time";
 import type { Flag, Status } from "@/lib/model/types/request";
 
-/** For some fingerprints, the newest request in each status, and any that the unit itself adds or changes. */
+/**
+ * For some fingerprints, the newest request in each status, and any that the unit itself adds or changes. An edited
+ * request is an equal of both its edit and its original.
+ */
 export class Equals {
   readonly #rows = new Map<string, RequestRow[]>();
 
@@ -17,9 +21,14 @@ export class Equals {
   }
 
   add(row: RequestRow): void {
-    const rows = this.#rows.get(row.fingerprint);
+    this.#file(row.fingerprint, row);
+    if (row.original !== null) this.#file(row.original, row);
+  }
+
+  #file(fingerprint: string, row: RequestRow): void {
+    const rows = this.#rows.get(fingerprint);
     if (rows) rows.push(row);
-    else this.#rows.set(row.fingerprint, [row]);
+    else this.#rows.set(fingerprint, [row]);
   }
 
   newest(fingerprint: string, wanted: (status: Status, row: RequestRow) => boolean): RequestRow | undefined {
@@ -28,6 +37,15 @@ export class Equals {
       if (wanted(row.status, row) && row.seq > (newest?.seq ?? 0)) newest = row;
     }
     return newest;
+  }
+
+  /** The request that a person edited, if this one repeats its original in the same run or within a day. */
+  editOf({ fingerprint, run, createdAt }: RequestRow): RequestRow | undefined {
+    return this.newest(
+      fingerprint,
+      (status, other) =>
+        other.fingerprint !== fingerprint && (isOpen(status) || other.run === run || createdAt - other.updatedAt < DAY),
+    );
   }
 
   /** The equal request that makes it unsafe to run this one without asking a person, if there is one. */

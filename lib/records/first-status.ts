@@ -58,6 +58,11 @@ function reasonToHold(
   const twin = hazard ?? equals.newest(row.fingerprint, (status) => isOpen(status) || isInDoubt(status));
   if (rejection) flag(row, "rejected_before", rejection);
   if (twin) flag(row, "duplicate", twin);
+  const edit = equals.editOf(row);
+  if (edit) {
+    flag(row, "edited_before", edit);
+    if (!hazard || hazard === edit) return { code: "edited_before" };
+  }
   if (hazard) return { code: "duplicate" };
   if (row.effect === "hold") return byPolicy(ruling);
   const taint = row.readOnly ? undefined : (raised?.stop ?? runs.taintOf(row, row.createdAt));

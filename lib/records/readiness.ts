@@ -4,6 +4,7 @@ import { explainStop } from "@/lib/model/cause";
 import { sealText } from "@/lib/model/chain";
 import { SYSTEM } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
+import { amongDeciders, isMet } from "@/lib/model/quorum";
 import { SECOND } from "@/lib/model/time";
 import { isPaused } from "./config";
 import { Equals, flag, needsCare } from "./equals";
@@ -11,7 +12,9 @@ import { gaugesToStart, Tallies } from "./guards/limits";
 import { Runs } from "./guards/runs";
 import { countFired, type Stop } from "./guards/stop";
 import { clear, type Judgement } from "./rejudge";
+import { loadDeciders } from "./rights";
 import { transition } from "./transition";
+import { quorumOf, setQuorum } from "./waiting";
 
 const MIN_PUT_OFF_MS = 250;
 const MAX_PUT_OFF_MS = 10 * SECOND;
@@ -21,6 +24,16 @@ function hold(tx: Tx, row: RequestRow, { code, rule }: Stop, at: number): Proble
   transition(tx, row, { status: "pending_approval", code, guardRule: rule, actor: SYSTEM, at, data });
   const guard = rule ? `${code}, ${rule}` : code;
   return new Problem("wrong_status", `The request is now held (${guard}): a person must approve it.`);
+}
+
+/** Sends it back if an approver no longer decides, or the policy has come to ask for more. */
+function recount(tx: Tx, row: RequestRow, deciders: Set<string>, at: number): Problem | null {
+  if (row.quorum === null) return null;
+  const quorum = amongDeciders(quorumOf(row), deciders);
+  if (isMet(quorum)) return null;
+  row.approved = 0;
+  setQuorum(row, quorum);
+  return hold(tx, row, { code: "approval_lapsed" }, at);
 }
 
 /** It stays approved and is looked at again, less often the longer it has waited. Only a new reason is audited. */
@@ -63,6 +76,7 @@ export async function loadReadiness(
     rows,
   );
   const runs = await Runs.load(tx, rows, at);
+  const deciders = await loadDeciders(tx.q, rows);
   // With any cost, since the new verdict may make it a paid request.
   const gauges = judged.flatMap(({ row, judgement }) =>
     gaugesToStart(judgement.config.policy, { ...row, cost: 1 }, at),
@@ -75,7 +89,7 @@ export async function loadReadiness(
 
   return (row, judgement) => {
     const { config } = judgement;
-    const ended = clear(tx, row, judgement, at);
+    const ended = clear(tx, row, judgement, at) ?? recount(tx, row, deciders, at);
     if (ended) return ended;
     const halt = isPaused(config, row.agent) ? ({ code: "paused" } as const) : runs.stopOf(row);
     if (halt) return putOff(tx, row, halt, at);

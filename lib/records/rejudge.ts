@@ -14,6 +14,7 @@ import { countFired } from "./guards/stop";
 import { callOf, contentOf, type Loaded, payloadOf, textOf } from "./load";
 import { type Ruling, splitVerdict } from "./submission";
 import { type Change, mayHaveRun, transition } from "./transition";
+import { forgetApprovals, setNeeds } from "./waiting";
 
 /** What the policy says now about a stored request. It is worked out before the lock. */
 export interface Judgement {
@@ -147,6 +148,7 @@ function applyRuling(
     return new Problem("now_blocked", `The policy now blocks the request (${row.rule}), so it will not run.`);
   }
   Object.assign(row, { readOnly, idempotent });
+  setNeeds(row, ruling.needs);
   // An agent that ran it would know nothing of the earlier attempt, or of its idempotency key.
   const handedToAgent = connector === null && row.connector !== null;
   if (mayHaveRun(row) && (handedToAgent || (repeatWasSafe && !idempotent))) {
@@ -155,7 +157,8 @@ function applyRuling(
     return new Problem("now_blocked", "The request may have run, and the policy no longer lets it be repeated.");
   }
   if (changed) {
-    Object.assign(row, { connector, digest: changed.digest, approved: 0 });
+    Object.assign(row, { connector, digest: changed.digest });
+    forgetApprovals(row);
     const warning = mayHaveRun(row) ? "An attempt with the earlier call had no clear answer, and may have run." : null;
     move({
       status: "pending_approval",

@@ -1,13 +1,24 @@
-import type { Page, RequestView } from "@/lib/model/types/request";
+import type { Edit, Page, RequestView } from "@/lib/model/types/request";
 import type { RunView } from "@/lib/model/types/run";
+
+function renderEdit({ original, ...rest }: Edit): string {
+  return `${JSON.stringify(rest).slice(0, -1)},"original":${original}}`;
+}
 
 /** The JSON texts go in as they are stored, so that every digit survives. */
 export function renderRequest(view: RequestView, extras?: { joined?: true; claimed?: boolean }): string {
-  const { payload, context, call, result } = view;
-  const head = JSON.stringify({ ...view, payload: undefined, context: undefined, call: undefined, result: undefined });
+  const { payload, edited, context, call, result } = view;
+  const head = JSON.stringify({
+    ...view,
+    payload: undefined,
+    edited: undefined,
+    context: undefined,
+    call: undefined,
+    result: undefined,
+  });
   const more =
     extras && (extras.joined || extras.claimed !== undefined) ? `,${JSON.stringify(extras).slice(1, -1)}` : "";
-  return `${head.slice(0, -1)}${more},"payload":${payload},"context":${context},"call":${call},"result":${result}}`;
+  return `${head.slice(0, -1)}${more},"payload":${payload},"edited":${edited && renderEdit(edited)},"context":${context},"call":${call},"result":${result}}`;
 }
 
 export function renderRequests({ items, next }: Page<RequestView>): string {

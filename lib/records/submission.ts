@@ -50,9 +50,9 @@ export interface Submission {
 }
 
 export function splitVerdict(verdict: Verdict): { ruling: Ruling; call: string | null } {
-  const { effect, code, rule, detail, call, readOnly, idempotent, cost, poll, expireAfterMs } = verdict;
+  const { effect, code, rule, detail, call, readOnly, idempotent, cost, poll, expireAfterMs, needs } = verdict;
   const connector = call?.connector ?? null;
-  const ruling = { effect, code, rule, detail, connector, readOnly, idempotent, cost, poll, expireAfterMs };
+  const ruling = { effect, code, rule, detail, connector, readOnly, idempotent, cost, poll, expireAfterMs, needs };
   return { ruling, call: call && JSON.stringify(call) };
 }
 

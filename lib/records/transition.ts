@@ -7,6 +7,7 @@ import type { Actor } from "@/lib/model/types/identity";
 import type { CauseCode, Status } from "@/lib/model/types/request";
 import { type Appended, appendAudit } from "./append-audit";
 import { type Share, setShare } from "./guards/meters";
+import { joinQueue, leaveQueue, quorumOf, requeue, setQuorum } from "./waiting";
 
 export interface Change {
   status: Status;
@@ -27,8 +28,17 @@ export interface Change {
   attention?: string;
 }
 
-function addPending(tx: Tx, { agent, actionKey }: RequestRow, pending: number): void {
-  tx.staged.queues.add({ agent, actionKey, pending });
+/** A new reason to wait does not put off the escalation. */
+function beginWaiting(tx: Tx, row: RequestRow, at: number): void {
+  if (row.quorum !== null) {
+    const quorum = quorumOf(row);
+    setQuorum(row, {
+      ...quorum,
+      since: row.status === "pending_approval" ? quorum.since : at,
+      entry: tx.state.seq + 1,
+    });
+  }
+  joinQueue(tx, row);
 }
 
 /** A request counts against the limits from its submission, then from each start, and not at all if it never ran. */
@@ -44,7 +54,7 @@ function shareAfter(row: RequestRow, { status, code, at, leaseUntil }: Change): 
 /** Writes a status with all that follows from it: the timers, the counts and the audit entry. */
 export function recordStatus(tx: Tx, row: RequestRow, change: Change): Appended {
   const { status, code, actor, at } = change;
-  if (status === "pending_approval") addPending(tx, row, 1);
+  if (status === "pending_approval") beginWaiting(tx, row, at);
   setShare(tx, row, shareAfter(row, change), at);
   row.guardRule = change.guardRule ?? null;
   row.status = status;
@@ -67,6 +77,23 @@ export function recordStatus(tx: Tx, row: RequestRow, change: Change): Appended 
   row.size += appended.size;
   if (change.contents?.result && !isWaiting(status)) row.resultEntry = appended.seq;
   tx.staged.requests.set(row.seq, row);
+  return appended;
+}
+
+/**
+ * Audits a step of a request that goes on waiting for a person. The entry has no status, so nothing that follows the
+ * log takes it for another hold.
+ */
+export function recordStep(
+  tx: Tx,
+  row: RequestRow,
+  step: Pick<Change, "actor" | "at" | "data" | "contents"> & { type: string },
+): Appended {
+  const data = { agent: row.agent, action: row.action, ...step.data };
+  const appended = appendAudit(tx, { ...step, request: row, data });
+  row.entry = appended.seq;
+  row.size += appended.size;
+  requeue(tx, row);
   return appended;
 }
 
@@ -97,7 +124,7 @@ export function transition(tx: Tx, row: RequestRow, wanted: Change): Appended {
   if (!TRANSITIONS[row.status].includes(change.status)) {
     throw new Error(`Request ${row.id} cannot go from ${row.status} to ${change.status}.`);
   }
-  if (row.status === "pending_approval") addPending(tx, row, -1);
+  leaveQueue(tx, row);
   row.told = 0;
   return recordStatus(tx, row, change);
 }

@@ -1,28 +1,40 @@
 import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import { explain } from "@/lib/model/cause";
+import { approvalOf, missingWords } from "@/lib/model/quorum";
 import { iso, isoOrNull } from "@/lib/model/time";
-import type { DecisionView, Flag, RequestSummary, RequestView } from "@/lib/model/types/request";
+import type { DecisionView, Edit, Flag, RequestSummary, RequestView } from "@/lib/model/types/request";
 import { callOf, contentOf, type Loaded, payloadOf, textOf } from "./load";
+import { quorumOf } from "./waiting";
 
 function flagsOf(row: RequestRow): Flag[] {
   return row.flags === "" ? [] : (row.flags.split(",") as Flag[]);
 }
 
 export function decisionViews(request: Loaded): DecisionView[] {
-  return request.decisions.map(({ decision, person, at, entry }) => ({
-    decision,
-    by: person,
-    at: iso(at),
-    note: textOf(request, "note", entry),
-  }));
+  return request.decisions.flatMap(({ decision, person, at, entry }) =>
+    decision === "edit" ? [] : { decision, by: person, at: iso(at), note: textOf(request, "note", entry) },
+  );
+}
+
+function editOf(request: Loaded): Edit | null {
+  const edit = request.decisions.findLast(({ decision }) => decision === "edit");
+  if (!edit) return null;
+  return {
+    by: edit.person,
+    at: iso(edit.at),
+    original: contentOf(request, "payload", request.row.seq)?.text ?? "null",
+  };
 }
 
 export function requestView(request: Loaded, publicUrl: string): RequestView {
   const { row } = request;
   const { status, code, rule } = row;
   const decisions = decisionViews(request);
-  const detail = textOf(request, "detail", row.entry);
+  const waits = status === "pending_approval";
+  const quorum = row.quorum === null ? null : quorumOf(row);
+  const edited = editOf(request);
+  const detail = textOf(request, "detail", waits && quorum ? quorum.entry : row.entry);
   const note = textOf(request, "note", row.entry) ?? decisions.at(-1)?.note ?? null;
   const wouldBe = status !== "simulated" ? undefined : row.effect === "allow" && code === "rule" ? "allow" : "hold";
   return {
@@ -40,11 +52,15 @@ export function requestView(request: Loaded, publicUrl: string): RequestView {
       connected: row.connector !== null,
       detail,
       note,
+      missing: waits && quorum ? missingWords(quorum) : undefined,
+      edit: edited ? contentOf(request, "payload")?.text : undefined,
     }),
     dryRun: row.dryRun === 1,
     wouldBe,
     verdict: { effect: row.effect, rule, policyVersion: row.policyVersion },
     payload: payloadOf(request).text,
+    edited,
+    approval: quorum && approvalOf(quorum, waits),
     context: contentOf(request, "context")?.text ?? null,
     reason: textOf(request, "reason"),
     call: callOf(request),
@@ -73,6 +89,8 @@ export async function summaries(q: Queries, rows: RequestRow[]): Promise<Request
     rule: row.code === "rule" ? row.rule : row.guardRule,
     flags: flagsOf(row),
     payloadStart: starts.get(row.seq) ?? "",
+    edited: row.original !== null,
+    approval: approvalOf(quorumOf(row), row.status === "pending_approval"),
     createdAt: iso(row.createdAt),
     expiresAt: isoOrNull(row.expiresAt),
   }));

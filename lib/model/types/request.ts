@@ -31,6 +31,7 @@ export type CauseCode =
   | "rejected_before"
   | "edited_before"
   | "call_changed"
+  | "approval_lapsed"
   | "decision"
   | "already_rejected"
   | "expired"

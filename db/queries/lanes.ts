@@ -1,0 +1,100 @@
+import { and, asc, desc, eq, gt, lt, lte, sql } from "drizzle-orm";
+import type { Connection } from "@/db/engine";
+import { type Queue, queueOf } from "@/db/lanes";
+import type { RequestRow } from "@/db/rows";
+import { slot, statement } from "./statement";
+
+export interface Lane extends Queue {
+  lane: string;
+  pending: number;
+  /** That of one of its requests, which stands for all; null where any one reviewer is enough. */
+  quorum: string | null;
+}
+
+export interface Stretch {
+  first: "oldest" | "newest";
+  limit: number;
+  /** Bounds on `seq`, both exclusive. */
+  before?: number;
+  after?: number;
+}
+
+/** The requests that wait for a person, at a cost that does not grow with how many do. */
+export function laneQueries({ db, tables, anyOf, each }: Connection) {
+  const { requests, queues, lanes } = tables;
+  const allQueues = statement(() => db.select().from(queues));
+  const strictLanes = statement(() =>
+    db
+      .select({
+        queue: lanes.queue,
+        lane: lanes.lane,
+        pending: lanes.pending,
+        quorum: sql<string | null>`(select r.quorum from requests r where r.lane = lanes.lane order by r.seq limit 1)`,
+      })
+      .from(lanes),
+  );
+  const readers = (direction: typeof asc) => {
+    const inside = and(gt(requests.seq, slot("after")), lt(requests.seq, slot("before")));
+    const head = sql`(select seq from requests where lane = l.value and seq > ${slot("after")}
+      and seq < ${slot("before")} order by ${direction(sql`lane`)}, ${direction(sql`seq`)} limit 1)`;
+    return {
+      heads: statement(() =>
+        db.select({ lane: sql<string>`l.value`, seq: head.mapWith(Number) }).from(sql`${each("lanes")} as l`),
+      ),
+      seqs: statement(() =>
+        db
+          .select({ seq: requests.seq })
+          .from(requests)
+          .where(and(eq(requests.lane, slot("lane")), inside))
+          .orderBy(direction(requests.lane), direction(requests.seq))
+          .limit(slot("limit")),
+      ),
+    };
+  };
+  const READERS = { oldest: readers(asc), newest: readers(desc) };
+  const bySeq = statement(() => db.select().from(requests).where(anyOf(requests.seq, "seqs")));
+  const toEscalate = statement(() =>
+    db
+      .select({ seq: requests.seq })
+      .from(requests)
+      .where(lte(requests.escalateAt, slot("now")))
+      .orderBy(asc(requests.escalateAt))
+      .limit(slot("limit")),
+  );
+
+  return {
+    async lanes(): Promise<Lane[]> {
+      const plain = new Map((await allQueues()).map((queue) => [queueOf(queue), queue]));
+      const found: Lane[] = [];
+      for (const { queue: name, ...lane } of await strictLanes()) {
+        const queue = plain.get(name);
+        if (!queue) continue;
+        queue.pending -= lane.pending;
+        found.push({ ...queue, ...lane });
+      }
+      for (const [lane, queue] of plain) if (queue.pending > 0) found.push({ ...queue, lane, quorum: null });
+      return found;
+    },
+
+    /** Merges the lanes. It reads one only while that can still add to the page. */
+    async requestsInLanes(chosen: Lane[], { first, limit, ...bounds }: Stretch): Promise<RequestRow[]> {
+      const { heads, seqs } = READERS[first];
+      const sign = first === "oldest" ? 1 : -1;
+      const inOrder = (one: { seq: number }, other: { seq: number }): number => sign * (one.seq - other.seq);
+      const span = { after: bounds.after ?? 0, before: bounds.before ?? Number.MAX_SAFE_INTEGER };
+      const starts = await heads({ ...span, lanes: JSON.stringify(chosen.map(({ lane }) => lane)) });
+      let page: { seq: number }[] = [];
+      for (const start of starts.filter(({ seq }) => seq !== null).sort(inOrder)) {
+        const last = page[limit - 1];
+        if (last && inOrder(start, last) > 0) break;
+        if (last) span[first === "oldest" ? "before" : "after"] = last.seq;
+        page = [...page, ...(await seqs({ ...span, lane: start.lane, limit }))].sort(inOrder).slice(0, limit);
+      }
+      const rows = await bySeq({ seqs: JSON.stringify(page.map(({ seq }) => seq)) });
+      return rows.filter((row) => row.lane !== null).sort(inOrder);
+    },
+
+    seqsToEscalate: async (now: number, limit: number): Promise<number[]> =>
+      (await toEscalate({ now, limit })).map((row) => row.seq),
+  };
+}
