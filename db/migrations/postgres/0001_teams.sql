@@ -1,0 +1,25 @@
+CREATE TABLE "lanes" (
+	"queue" text NOT NULL,
+	"lane" text NOT NULL,
+	"pending" bigint NOT NULL,
+	CONSTRAINT "lanes_key" PRIMARY KEY("queue","lane")
+);
+--> statement-breakpoint
+DROP INDEX "requests_action";--> statement-breakpoint
+ALTER TABLE "requests" ADD COLUMN "original" text;--> statement-breakpoint
+ALTER TABLE "requests" ADD COLUMN "quorum" text;--> statement-breakpoint
+ALTER TABLE "requests" ADD COLUMN "lane" text;--> statement-breakpoint
+ALTER TABLE "requests" ADD COLUMN "escalate_at" bigint;--> statement-breakpoint
+CREATE INDEX "requests_lane" ON "requests" USING btree ("lane","seq") WHERE "requests"."lane" is not null;--> statement-breakpoint
+CREATE INDEX "requests_original" ON "requests" USING btree ("original","seq") WHERE "requests"."original" is not null;--> statement-breakpoint
+CREATE INDEX "requests_escalation" ON "requests" USING btree ("escalate_at") WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
+CREATE INDEX "requests_action" ON "requests" USING btree ("action_key","seq") WHERE "requests"."lane" is null;--> statement-breakpoint
+UPDATE requests SET lane = agent || chr(9) || action_key WHERE status = 'pending_approval';--> statement-breakpoint
+UPDATE requests SET quorum = '{"approved":["' || (
+	SELECT person FROM decisions
+	WHERE decisions.request = requests.seq AND decisions.digest = requests.digest AND decision IN ('approve', 'retry')
+	ORDER BY decision, decisions.entry LIMIT 1
+) || '"]}' WHERE approved = 1 AND status IN ('approved', 'executing', 'failed', 'outcome_unknown');
+--> statement-breakpoint
+CREATE TABLE "search" ("id" bigint PRIMARY KEY, "terms" tsvector NOT NULL);--> statement-breakpoint
+CREATE INDEX "search_terms" ON "search" USING gin ("terms") WITH (fastupdate = off);

@@ -1,0 +1,26 @@
+CREATE TABLE `lanes` (
+	`queue` text NOT NULL,
+	`lane` text NOT NULL,
+	`pending` integer NOT NULL,
+	PRIMARY KEY(`queue`, `lane`)
+);
+--> statement-breakpoint
+DROP INDEX `requests_action`;--> statement-breakpoint
+ALTER TABLE `requests` ADD `original` text;--> statement-breakpoint
+ALTER TABLE `requests` ADD `quorum` text;--> statement-breakpoint
+ALTER TABLE `requests` ADD `lane` text;--> statement-breakpoint
+ALTER TABLE `requests` ADD `escalate_at` integer;--> statement-breakpoint
+CREATE INDEX `requests_lane` ON `requests` (`lane`,`seq`) WHERE "requests"."lane" is not null;--> statement-breakpoint
+CREATE INDEX `requests_original` ON `requests` (`original`,`seq`) WHERE "requests"."original" is not null;--> statement-breakpoint
+CREATE INDEX `requests_escalation` ON `requests` (`escalate_at`) WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
+CREATE INDEX `requests_action` ON `requests` (`action_key`,`seq`) WHERE "requests"."lane" is null;--> statement-breakpoint
+UPDATE requests SET lane = agent || char(9) || action_key WHERE status = 'pending_approval';--> statement-breakpoint
+UPDATE requests SET quorum = '{"approved":["' || (
+	SELECT person FROM decisions
+	WHERE decisions.request = requests.seq AND decisions.digest = requests.digest AND decision IN ('approve', 'retry')
+	ORDER BY decision, decisions.entry LIMIT 1
+) || '"]}' WHERE approved = 1 AND status IN ('approved', 'executing', 'failed', 'outcome_unknown');
+--> statement-breakpoint
+CREATE VIRTUAL TABLE `search` USING fts5(terms, content='', detail=none, tokenize='ascii');--> statement-breakpoint
+INSERT INTO `search` (`search`, rank) VALUES ('secure-delete', 1);--> statement-breakpoint
+INSERT INTO `search` (`search`, rank) VALUES ('pgsz', 1900);
