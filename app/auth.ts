@@ -13,8 +13,9 @@ class RefusedSignIn extends CredentialsSignin {
 /** A wrong password, and a cookie that is too old to read, are everyday events and not faults of the server. */
 const EVERYDAY_ERRORS = new Set(["CredentialsSignin", "JWTSessionError"]);
 
-function configure(): NextAuthConfig {
-  const { cookieSecret, publicUrl, operations } = holdpoint();
+/** What both ways of signing in share: the cookie, which holds the token of a session of Holdpoint's own. */
+export function cookieConfig(): Omit<NextAuthConfig, "providers"> {
+  const { cookieSecret, publicUrl } = holdpoint();
   const secure = publicUrl.startsWith("https:");
   // Cookies ignore the port, so each installation on a host needs names of its own.
   const installation = createHash("sha256").update(`cookie name ${cookieSecret}`).digest("hex").slice(0, 8);
@@ -25,8 +26,21 @@ function configure(): NextAuthConfig {
     // The server in front of the pages sets the host headers.
     trustHost: true,
     useSecureCookies: secure,
-    cookies: { sessionToken: { name: `${prefix}.session` }, callbackUrl: { name: `${prefix}.callback` } },
+    cookies: {
+      sessionToken: { name: `${prefix}.session` },
+      callbackUrl: { name: `${prefix}.callback` },
+      state: { name: `${prefix}.state` },
+      nonce: { name: `${prefix}.nonce` },
+      pkceCodeVerifier: { name: `${prefix}.pkce` },
+    },
     session: { strategy: "jwt" },
+  };
+}
+
+function configure(): NextAuthConfig {
+  const { operations } = holdpoint();
+  return {
+    ...cookieConfig(),
     providers: [
       Credentials({
         async authorize({ email, password }) {
@@ -38,7 +52,7 @@ function configure(): NextAuthConfig {
     ],
     callbacks: {
       jwt: ({ token }) => ({ sub: token.sub }),
-      // No route of next-auth is mounted, so this session object never reaches a browser.
+      // Of next-auth's routes only the provider's callback is mounted, so this object never reaches a browser.
       session: ({ session, token }) => ({ expires: session.expires, user: { id: token.sub } }),
     },
     logger: {

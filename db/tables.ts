@@ -3,6 +3,7 @@ import type { OutcomeKind } from "@/lib/model/types/call";
 import type { Role } from "@/lib/model/types/identity";
 import type { CauseCode, DecisionView, Status } from "@/lib/model/types/request";
 import type { Effect } from "@/lib/model/types/verdict";
+import { defineCheckpointTables } from "./checkpoint-tables";
 import type { Bit, Dialect } from "./dialect";
 import { defineGuardTables } from "./guard-tables";
 import { defineJobTables } from "./job-tables";
@@ -19,6 +20,7 @@ export const COMPLETED_WRITE = sql`status = 'completed' and read_only = 0`;
 export function defineTables(dialect: Dialect) {
   const { table, index, uniqueIndex, primaryKey, text, int } = dialect;
   return {
+    ...defineCheckpointTables(dialect),
     ...defineGuardTables(dialect),
     ...defineJobTables(dialect),
     ...defineNotifyTables(dialect),
@@ -264,6 +266,10 @@ export function defineTables(dialect: Dialect) {
       email: text("email").primaryKey(),
       role: text("role").$type<Role>().notNull(),
       passwordHash: text("password_hash"),
+      /** The issuer and subject of their single sign-on, from the first time that they use it. */
+      subject: text("subject"),
+      /** Set once groups have given them their role. `left` goes with a `revokedAt` that their groups can undo. */
+      membership: text("membership").$type<"member" | "left">(),
       createdAt: int("created_at").notNull(),
       revokedAt: int("revoked_at"),
     }),

@@ -6,8 +6,15 @@ import { TextField } from "@/components/ui/field";
 import { ProblemNotice } from "@/components/ui/notice";
 import { signIn } from "./actions";
 
-/** With `given`, which only the demo's link brings, the form sends itself. */
-export function SignInForm({ next, given }: { next: string; given?: { email: string; password: string } }): ReactNode {
+interface SignInFormProps {
+  next: string;
+  /** Only the demo's link brings it. The form then sends itself. */
+  given?: { email: string; password: string };
+  /** Single sign-on stands above it, and has the emphasis. */
+  isSecond: boolean;
+}
+
+export function SignInForm({ next, given, isSecond }: SignInFormProps): ReactNode {
   const [refused, submit, busy] = useActionState(signIn, null);
   const form = useRef<HTMLFormElement>(null);
   const sendsItself = given !== undefined;
@@ -24,7 +31,7 @@ export function SignInForm({ next, given }: { next: string; given?: { email: str
         autoComplete="username"
         defaultValue={refused?.email ?? given?.email}
         required
-        autoFocus
+        autoFocus={!isSecond}
       />
       <TextField
         label="Password"
@@ -35,7 +42,7 @@ export function SignInForm({ next, given }: { next: string; given?: { email: str
         required
       />
       {refused && <ProblemNotice problem={refused.problem} />}
-      <Button type="submit" variant="primary" size="lg" busy={busy}>
+      <Button type="submit" variant={isSecond ? "secondary" : "primary"} size="lg" busy={busy}>
         Sign in
       </Button>
     </form>

@@ -12,7 +12,7 @@ export async function changeRole(email: string, role: string): Promise<Answer<{ 
   return refreshed(await holdpoint().operations.changeRole(await requireActor("/people"), { email, role }));
 }
 
-export async function resetPassword(email: string): Promise<Answer<{ email: string; link: string }>> {
+export async function resetPassword(email: string): Promise<Answer<{ email: string; link?: string }>> {
   const actor = await requireActor("/people");
   const answer = await holdpoint().operations.resetPassword(actor, { email });
   // Resetting one's own password ends this session, and a refresh would leave the page before the link is seen.

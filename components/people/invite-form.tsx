@@ -4,21 +4,32 @@ import { type FormEvent, type ReactNode, useState } from "react";
 import { field } from "@/app/inputs";
 import { Button } from "@/components/ui/button";
 import { SelectField, TextField } from "@/components/ui/field";
-import { ProblemNotice } from "@/components/ui/notice";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { useOperation } from "@/components/ui/use-operation";
 import { invite } from "./actions";
 import { PasswordLink } from "./password-link";
 import { RoleOptions } from "./roles";
 
-export function InviteForm(): ReactNode {
+export function InviteForm({ provider }: { provider?: string }): ReactNode {
   const [invited, setInvited] = useState<{ email: string; link?: string } | null>(null);
   const { run, busy, problem } = useOperation();
-  if (invited?.link) return <PasswordLink email={invited.email} link={invited.link} onDone={() => setInvited(null)} />;
+  if (invited?.link)
+    return (
+      <PasswordLink email={invited.email} link={invited.link} provider={provider} onDone={() => setInvited(null)} />
+    );
 
   function submit(event: FormEvent<HTMLFormElement>): void {
     event.preventDefault();
     const form = new FormData(event.currentTarget);
-    run(() => invite(field(form, "email"), field(form, "role")), setInvited);
+    const element = event.currentTarget;
+    setInvited(null);
+    run(
+      () => invite(field(form, "email"), field(form, "role")),
+      (person) => {
+        element.reset();
+        setInvited(person);
+      },
+    );
   }
 
   return (
@@ -39,6 +50,11 @@ export function InviteForm(): ReactNode {
         Invite
       </Button>
       {problem && <ProblemNotice problem={problem} className="w-full" />}
+      {invited && (
+        <Notice tone="ok" role="status" className="w-full">
+          {invited.email} can now sign in with {provider}. Holdpoint sends no mail, so let them know.
+        </Notice>
+      )}
     </form>
   );
 }

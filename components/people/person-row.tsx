@@ -14,8 +14,16 @@ import { changeRole, resetPassword, revokeUser } from "./actions";
 import { PasswordLink } from "./password-link";
 import { RoleOptions } from "./roles";
 
-export function PersonRow({ user, isSelf }: { user: UserView; isSelf: boolean }): ReactNode {
-  const { email, state } = user;
+interface PersonRowProps {
+  user: UserView;
+  isSelf: boolean;
+  /** How people sign in here. `provider` is its name. */
+  ways: { passwords: boolean; provider?: string; groups: boolean };
+}
+
+export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
+  const { email, state, sso } = user;
+  const followsGroups = ways.groups && sso === "groups";
   const [chosen, setChosen] = useState<string | null>(null);
   const [link, setLink] = useState<string | null>(null);
   const { run, busy, problem } = useOperation();
@@ -25,20 +33,34 @@ export function PersonRow({ user, isSelf }: { user: UserView; isSelf: boolean })
       <span>
         Added <Time at={user.createdAt} />
       </span>
+      {ways.provider && sso && <span>{followsGroups ? "Role follows their groups" : "Single sign-on"}</span>}
     </Facts>
   );
   if (state === "revoked") return <Row title={email} badge={<Badge>Revoked</Badge>} facts={facts} />;
+  if (state === "left") {
+    return (
+      <Row title={email} badge={<Badge>Left their groups</Badge>} facts={facts}>
+        <Confirm verb="Revoke" subject={email} run={() => revokeUser(email)}>
+          They have no access now. Once revoked, they stay out even if they join a group again.
+        </Confirm>
+      </Row>
+    );
+  }
 
   return (
     <Row
       title={email}
       badge={
-        isSelf ? <Badge tone="accent">You</Badge> : state === "invited" && <Badge tone="warn">No password yet</Badge>
+        isSelf ? (
+          <Badge tone="accent">You</Badge>
+        ) : (
+          state === "invited" && <Badge tone="warn">{ways.provider ? "Not signed in yet" : "No password yet"}</Badge>
+        )
       }
       facts={facts}
       below={
         link ? (
-          <PasswordLink email={email} link={link} onDone={() => setLink(null)} />
+          <PasswordLink email={email} link={link} provider={ways.provider} onDone={() => setLink(null)} />
         ) : (
           problem && <ProblemNotice problem={problem} />
         )
@@ -49,6 +71,7 @@ export function PersonRow({ user, isSelf }: { user: UserView; isSelf: boolean })
         label={`Role of ${email}`}
         hideLabel
         compact
+        disabled={followsGroups}
         value={role}
         onChange={(event) => setChosen(event.target.value)}
       >
@@ -70,14 +93,16 @@ export function PersonRow({ user, isSelf }: { user: UserView; isSelf: boolean })
         </Button>
       )}
       <Confirm
-        verb="Reset password"
+        verb={ways.passwords ? "Reset password" : "Reset sign-in"}
         subject={`for ${email}`}
         variant="primary"
         run={() => resetPassword(email)}
-        onDone={(reset) => setLink(reset.link)}
+        onDone={(reset) => setLink(reset.link ?? null)}
       >
-        The current password, API tokens and any earlier link stop working, and {isSelf ? "you are" : "they are"} signed
-        out. You get a one-time link that sets a new password.
+        {ways.passwords ? "The current password, API tokens and any earlier link" : "API tokens"} stop working, and{" "}
+        {isSelf ? "you are" : "they are"} signed out.
+        {ways.passwords && " You get a one-time link that sets a new password."}
+        {ways.provider && " The next single sign-on with this address gets the account."}
       </Confirm>
       <Confirm verb="Revoke" subject={email} run={() => revokeUser(email)}>
         {isSelf ? "You are" : "They are"} signed out at once, and the account’s API tokens stop working. Past decisions

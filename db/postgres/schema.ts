@@ -26,6 +26,7 @@ export const {
   users,
   credentials,
   signIns,
+  signing,
   idempotencyKeys,
   runs,
   steps,

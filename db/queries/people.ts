@@ -17,6 +17,8 @@ export function peopleQueries({ db, tables, insert }: Connection) {
     users: async (): Promise<UserRow[]> => db.select().from(users).orderBy(asc(users.email)),
     user: async (email: string): Promise<UserRow | undefined> =>
       (await db.select().from(users).where(eq(users.email, email)))[0],
+    userBySubject: async (subject: string): Promise<UserRow | undefined> =>
+      (await db.select().from(users).where(eq(users.subject, subject)))[0],
     saveUser: (row: UserRow): Promise<void> =>
       insert("users", [row], replacing(tables, "users", "email", ["created_at"])),
 

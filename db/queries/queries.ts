@@ -1,6 +1,7 @@
 import type { Connection } from "@/db/engine";
 import { guarded } from "@/db/errors";
 import { auditQueries } from "./audit";
+import { checkpointQueries } from "./checkpoints";
 import { configQueries } from "./config";
 import { deskQueries } from "./desk";
 import { jobQueries } from "./jobs";
@@ -15,6 +16,7 @@ import { usageQueries } from "./usage";
 
 const GROUPS = [
   auditQueries,
+  checkpointQueries,
   configQueries,
   deskQueries,
   jobQueries,

@@ -22,6 +22,7 @@ export const {
   users,
   credentials,
   signIns,
+  signing,
   idempotencyKeys,
   runs,
   steps,

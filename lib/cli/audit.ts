@@ -1,6 +1,11 @@
-import { open } from "node:fs/promises";
+import { createReadStream, readFileSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { findCheckpoints, findPublicKeys, requireSigned } from "@/lib/model/checkpoint";
+import { Problem } from "@/lib/model/problem";
+import type { Checkpoint } from "@/lib/model/types/checkpoint";
+import { makeCheckpoint } from "@/lib/operations/audit/checkpoint";
 import { exportAudit } from "@/lib/operations/audit/export";
+import { getPublicKey } from "@/lib/operations/audit/public-key";
 import { verifyAudit } from "@/lib/operations/audit/verify";
 import { verifyExport } from "@/lib/operations/audit/verify-file";
 import type { Output } from "./output";
@@ -17,9 +22,53 @@ export async function auditExport(_: string, { json, ...query }: { json?: unknow
   }
 }
 
-export async function auditVerify(file: string | undefined): Promise<Output> {
-  const json = file === undefined ? await withGate(verifyAudit) : await verifyExport((await open(file)).readLines());
+/** In runs, because waiting for each line takes as long as checking it. */
+async function* linesOf(file: string): AsyncGenerator<string[]> {
+  let rest = "";
+  for await (const chunk of createReadStream(file, "utf8")) {
+    const lines: string[] = chunk.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() as string;
+    yield lines;
+  }
+  yield [rest];
+}
+
+/** Each value is a file, or the text itself. */
+function readAll<Item>(values: string[], asText: RegExp, find: (text: string, source: string) => Item[]): Item[] {
+  return values.flatMap((value) =>
+    asText.test(value) ? find(value, "The argument") : find(readFileSync(value, "utf8"), value),
+  );
+}
+
+function signedCheckpoints({ key, checkpoint }: { key?: unknown; checkpoint?: unknown }): Checkpoint[] | undefined {
+  if (!key && !checkpoint) return undefined;
+  if (!key || !checkpoint)
+    throw new Problem("invalid_input", "Give both --key and --checkpoint: one proves nothing without the other.");
+  const checkpoints = readAll(checkpoint as string[], /holdpoint-checkpoint-1\s+\d+\s/, findCheckpoints);
+  requireSigned(checkpoints, readAll(key as string[], /-----BEGIN /, findPublicKeys));
+  return checkpoints;
+}
+
+export async function auditVerify(file: string | undefined, options: object): Promise<Output> {
+  const checkpoints = signedCheckpoints(options);
+  const json =
+    file === undefined ? await withGate(verifyAudit, checkpoints) : await verifyExport(linesOf(file), checkpoints);
   if (!json.ok) return { json, text: json.problem, failed: true };
   const absent = json.absent > 0 ? `\nContents that are no longer there, and so were not checked: ${json.absent}.` : "";
-  return { json, text: `The chain is whole. Entries: ${json.entries}; last hash: ${json.head}${absent}` };
+  const vouched =
+    json.unvouched === undefined
+      ? "No checkpoint was checked, so a chain that was computed anew or cut short would pass too."
+      : `Signed by a checkpoint: ${json.entries - json.unvouched}. After it, and so not vouched for: ${json.unvouched}.`;
+  return { json, text: `The chain is whole. Entries: ${json.entries}; last hash: ${json.head}${absent}\n${vouched}` };
+}
+
+export async function auditKey(): Promise<Output> {
+  const json = await withGate(getPublicKey);
+  return { json, text: json.publicKey.trimEnd() };
+}
+
+export async function auditCheckpoint(_: string, { json: _json, ...exceptions }: { json?: unknown }): Promise<Output> {
+  const json = await withGate(makeCheckpoint, exceptions);
+  return { json, text: json.checkpoint };
 }

@@ -1,15 +1,36 @@
 import { Problem } from "@/lib/model/problem";
+import type { Actor } from "@/lib/model/types/identity";
+import { inspectCheckpoints } from "@/lib/operations/audit/inspect-checkpoints";
 import { verifyAudit } from "@/lib/operations/audit/verify";
+import { inspectProvider } from "@/lib/operations/identity/inspect-provider";
+import { requireWayIn } from "@/lib/operations/identity/require-way-in";
 import { type Finding, inspectInstallation } from "@/lib/operations/installation/inspect";
 import { inspectChannels } from "@/lib/operations/notify/inspect";
+import type { Gate } from "@/lib/records/gate";
+import { readProvider } from "@/lib/server/provider-settings";
 import type { Output } from "./output";
 import { withGate } from "./with-gate";
+
+async function signInFindings(gate: Gate, actor: Actor): Promise<Finding[]> {
+  const check = "single sign-on";
+  try {
+    gate.provider = readProvider(process.env);
+    await requireWayIn(gate);
+  } catch (error) {
+    if (!(error instanceof Problem) || error.code !== "invalid_input") throw error;
+    return [{ check, result: "failed", detail: error.message }];
+  }
+  const verdict = await inspectProvider(gate, actor);
+  return verdict ? [{ check, ...verdict }] : [];
+}
 
 async function examine(): Promise<Finding[]> {
   try {
     return await withGate(async (gate, actor) => {
       const findings = await inspectInstallation(gate, actor, { addressIsSet: Boolean(process.env.HOLDPOINT_URL) });
       findings.push(...(await inspectChannels(gate, actor)));
+      findings.push(...(await signInFindings(gate, actor)));
+      findings.push({ check: "checkpoints", ...(await inspectCheckpoints(gate, actor)) });
       const chain = await verifyAudit(gate, actor);
       const detail = chain.ok ? `Whole. Entries: ${chain.entries}.` : chain.problem;
       return findings.toSpliced(1, 0, { check: "audit chain", result: chain.ok ? "ok" : "failed", detail });

@@ -46,6 +46,7 @@ const scopeOption = (): Option =>
   new Option("--scope <glob>", "an action that it may ask for; repeat it for more").argParser(
     (glob, globs: string[] | false | undefined) => [...(globs || []), glob],
   );
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const whenOption = (): Option =>
   new Option("--when <condition>", "a CEL condition that each of its requests must meet");
 const expiresOption = (): Option => new Option("--expires <duration>", "end the key after this long, such as 90d");
@@ -119,7 +120,13 @@ command(
   "verify [file]",
   "check the chain in the database, or in an unfiltered JSON Lines export",
   audits("auditVerify"),
-);
+)
+  .option("--key <file>", "the public key; repeat it for more", repeated)
+  .option("--checkpoint <file>", "a checkpoint, or a file or message that holds some; repeat it for more", repeated);
+command(audit, "key", "print the public key that checks checkpoints", audits("auditKey"));
+command(audit, "checkpoint", "sign the log as it stands, and print the checkpoint", audits("auditCheckpoint"))
+  .option("--new-key", "change to the key in the key file, and make one if there is none")
+  .option("--accept-log", "give up the checkpoints that the log contradicts, as after a restore");
 
 command(program, "pause", "block new requests and start nothing", installation("pause")).option(
   "--agent <name>",
@@ -129,7 +136,7 @@ command(program, "resume", "end a pause", installation("resume")).option("--agen
 command(
   program,
   "doctor",
-  "check database, chain, secrets, connectors, channels and address",
+  "check database, chain, checkpoints, secrets, connectors, channels, sign-on and address",
   lazy(() => import("./doctor"))("doctor"),
 );
 command(program, "backup <file>", "write a backup, also while serving", installation("backupCommand"));

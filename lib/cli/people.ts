@@ -31,7 +31,8 @@ export async function userRole(email: string, { role }: { role?: unknown }): Pro
 
 export async function userReset(email: string): Promise<Output> {
   const json = await withGate(resetPassword, { email });
-  return { json, text: linkText(json.email, json.link) };
+  const text = json.link ? linkText(json.email, json.link) : `${json.email} is bound anew at their next sign-in.`;
+  return { json, text };
 }
 
 export async function userRevoke(email: string): Promise<Output> {

@@ -45,6 +45,7 @@ export function digestLines(digest: Digest, timezone: string): string[] {
     `Requests: ${tally({ submitted, completed, blocked, rejected, expired }) || "none"}.`,
     causes.length > 0 && `Blocked most: ${causes.join(", ")}.`,
     `Spent: ${spent.join(", ") || "nothing was reported"}.`,
+    digest.checkpoint !== undefined && `Keep this, to check the audit log later: ${digest.checkpoint}`,
     ...digest.jobs.map(jobLine),
     digest.moreJobs > 0 && `And ${counted(digest.moreJobs, "more job")}.`,
   ].filter((line) => line !== false);

@@ -157,6 +157,14 @@ function wordsFor(notice: Notice, timezone: string): Words {
       return stopped(notice);
     case "gate.was_down":
       return downtime(notice, timezone);
+    case "audit.checkpoint":
+      return {
+        title: `A checkpoint of the audit log, at entry ${amount(notice.seq)}`,
+        lines: ["Keep this message. It can show later that the log was not rewritten.", notice.checkpoint],
+        path: "/audit",
+      };
+    case "audit.unsigned":
+      return { title: "The audit log is no longer signed", lines: [notice.detail], path: "/audit", urgent: true };
     case "digest":
       return { title: digestTitle(notice), lines: digestLines(notice, timezone), path: "/" };
     case "test":

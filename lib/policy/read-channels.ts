@@ -40,6 +40,8 @@ export const EVENTS: ChannelEvent[] = [
   "job.silent",
   "job.recovered",
   "gate.was_down",
+  "audit.checkpoint",
+  "audit.unsigned",
   "digest",
 ];
 
@@ -85,7 +87,10 @@ function readClockTime(value: unknown): string {
 const type = choice(["email", "slack", "ntfy", "webhook"]);
 const address = text.transform(reading(readAddress));
 const events = z
-  .array(choice([...EVENTS, "request.*", "limit.*", "job.*"]), "must be a list such as [request.held, job.*]")
+  .array(
+    choice([...EVENTS, "request.*", "limit.*", "job.*", "audit.*"]),
+    "must be a list such as [request.held, job.*]",
+  )
   .min(1, "must not be an empty list, which would send nothing")
   .transform((patterns) => EVENTS.filter((event) => matchesName(patterns, event)))
   .default(EVENTS);

@@ -1,10 +1,12 @@
 import type { Queries } from "@/db/queries/queries";
 import type { CredentialRow, UserRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
+import { subjectPrefix } from "@/lib/model/claims";
 import { Problem } from "@/lib/model/problem";
 import { newSecret, sha256 } from "@/lib/model/secrets";
 import { DAY } from "@/lib/model/time";
 import type { Actor, UserActor } from "@/lib/model/types/identity";
+import type { Gate } from "./gate";
 
 type Kind = CredentialRow["kind"];
 
@@ -15,14 +17,22 @@ const KINDS: Record<Kind, { label: string; lifeMs: number | null }> = {
   setup: { label: "", lifeMs: DAY },
 };
 
+/** Begins a session that single sign-on has started. */
+export const PROVIDER_SESSION = "hp_sso_";
+
 /** Names a token in lists and in the audit log without giving it away. */
 export function tokenId(hash: string): string {
   return hash.slice(0, 12);
 }
 
 /** Returns the secret, which is not stored and cannot be shown again. */
-export async function issueCredential(tx: Tx, kind: Kind, email: string | null, at: number): Promise<string> {
-  const { label, lifeMs } = KINDS[kind];
+export async function issueCredential(
+  tx: Tx,
+  kind: Kind,
+  email: string | null,
+  at: number,
+  { label, lifeMs } = KINDS[kind],
+): Promise<string> {
   const { value, hash, prefix } = newSecret(label);
   await tx.q.deleteExpiredCredentials(at);
   await tx.q.insertCredential({
@@ -88,9 +98,25 @@ export async function activeUser(q: Queries, email: string): Promise<UserRow> {
   return user;
 }
 
+export function requirePasswords({ passwords }: Gate): void {
+  if (!passwords) throw new Problem("forbidden", "Passwords are switched off here. Use single sign-on.");
+}
+
+/** Whether they have a way in that works under the present settings, and that they have set up. */
+export function canSignIn({ passwords, provider }: Gate, { passwordHash, subject }: UserRow): boolean {
+  return (passwords && passwordHash !== null) || Boolean(provider && subject?.startsWith(subjectPrefix(provider)));
+}
+
+export function followsGroups({ provider }: Gate, { membership }: UserRow): boolean {
+  return membership === "member" && Boolean(provider?.groups.length);
+}
+
+export async function isLastAdmin(gate: Gate, q: Queries, { email, role }: UserRow): Promise<boolean> {
+  return role === "admin" && !(await activeAdmins(q)).some((admin) => admin.email !== email && canSignIn(gate, admin));
+}
+
 /** The pages must not lock everybody out. The command line may, since it can also add an admin again. */
-export async function keepAnAdmin(q: Queries, actor: Actor, leaving: UserRow): Promise<void> {
-  if (actor.kind === "cli" || leaving.role !== "admin") return;
-  if ((await activeAdmins(q)).some((admin) => admin.email !== leaving.email && admin.passwordHash !== null)) return;
+export async function keepAnAdmin(gate: Gate, q: Queries, actor: Actor, leaving: UserRow): Promise<void> {
+  if (actor.kind === "cli" || !(await isLastAdmin(gate, q, leaving))) return;
   throw new Problem("last_admin", `${leaving.email} is the only admin who can sign in. Add another one first.`);
 }

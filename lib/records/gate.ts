@@ -3,8 +3,10 @@ import { type Location, openStore, type Store } from "@/db/store";
 import { Problem } from "@/lib/model/problem";
 import { iso } from "@/lib/model/time";
 import type { Connector } from "@/lib/model/types/call";
+import type { Provider } from "@/lib/model/types/sign-in";
 import type { Transports } from "@/lib/transports/transports";
 import { Changes } from "./changes";
+import type { SigningFiles } from "./checkpoints/files";
 import { type Config, ConfigCache } from "./config";
 import { KeyRates } from "./guards/rate";
 import { recoverFromBackup } from "./restore";
@@ -27,9 +29,13 @@ export interface Gate {
   publicUrl: string;
   /** This process, as the owner of leases. */
   node: string;
+  /** The ways in which people sign in. Only a server and `doctor` know the provider. */
+  passwords: boolean;
+  provider?: Provider;
+  signingFiles?: SigningFiles;
 }
 
-export interface GateOptions {
+export interface GateOptions extends Partial<Pick<Gate, "passwords" | "provider" | "signingFiles">> {
   location: Location;
   transports: Transports;
   /** The address last served, if none is given. */
@@ -37,7 +43,15 @@ export interface GateOptions {
   now?: () => number;
 }
 
-export async function openGate({ location, transports, publicUrl, now = Date.now }: GateOptions): Promise<Gate> {
+export async function openGate({
+  location,
+  transports,
+  publicUrl,
+  now = Date.now,
+  passwords = true,
+  provider,
+  signingFiles,
+}: GateOptions): Promise<Gate> {
   const store = await openStore(location);
   try {
     const state = await store.read.state();
@@ -57,6 +71,9 @@ export async function openGate({ location, transports, publicUrl, now = Date.now
       now,
       publicUrl: publicUrl ?? state.publicUrl ?? "http://127.0.0.1:3000",
       node: randomUUID(),
+      passwords,
+      provider,
+      signingFiles,
     };
   } catch (error) {
     await store.close();

@@ -1,6 +1,7 @@
 import type { ProblemData } from "@/lib/model/problem";
 import type { AuditEntry, AuditFilter, ExportedEntry, Verification } from "@/lib/model/types/audit";
 import type { Channels, TestResult } from "@/lib/model/types/channel";
+import type { SignedLog } from "@/lib/model/types/checkpoint";
 import type { DecisionInput, Decisions, DecisionsInput, EditPreview, Group } from "@/lib/model/types/decision";
 import type { Calibration } from "@/lib/model/types/guard";
 import type { AgentView, LinkView, TokenView, UserActor, UserView } from "@/lib/model/types/identity";
@@ -15,6 +16,7 @@ import type {
   Review,
 } from "@/lib/model/types/request";
 import type { RunSummary, RunView, StoppedRun } from "@/lib/model/types/run";
+import type { Admission, Claims, Provider } from "@/lib/model/types/sign-in";
 import type { Usage, UsageQuery, UsageTable } from "@/lib/model/types/usage";
 
 /** Errors cross to the pages as data, because their bundle has its own copy of every class. */
@@ -31,6 +33,8 @@ type Confinement = { name: string; scope?: string[]; when?: string; dryRun?: boo
 /** What pages can do. Each operation checks its own input and permission. */
 export interface Operations {
   signIn: Open<{ email: string; password: string }, { session: string }>;
+  /** Only for claims that a code flow has just brought. */
+  signInByProvider: Open<Claims, Admission>;
   signOut: Open<{ session: string }, null>;
   /** Null once the session has ended or its person is revoked. Ask on every request. */
   identifySession: Open<{ session: string }, UserActor | null>;
@@ -85,6 +89,7 @@ export interface Operations {
   getHistory: Signed<{ id: string }, ExportedEntry[]>;
   exportAudit: Signed<AuditFilter & { format: "jsonl" | "csv" }, AsyncIterable<string>>;
   verifyAudit: Asked<Verification>;
+  makeCheckpoint: Asked<SignedLog>;
 
   listAgents: Asked<AgentView[]>;
   /** `expires` and `overlap` are durations such as `90d`. */
@@ -100,7 +105,7 @@ export interface Operations {
   listUsers: Asked<UserView[]>;
   addUser: Signed<{ email: string; role: string }, { email: string; link?: string }>;
   changeRole: Signed<{ email: string; role: string }, { email: string }>;
-  resetPassword: Signed<{ email: string }, { email: string; link: string }>;
+  resetPassword: Signed<{ email: string }, { email: string; link?: string }>;
   revokeUser: Signed<{ email: string }, { email: string }>;
   listTokens: Asked<TokenView[]>;
   addToken: Signed<{ email: string }, { id: string; token: string }>;
@@ -113,6 +118,11 @@ export interface Handle {
   publicUrl: string;
   /** Encrypts the session cookie; the same on every node. */
   cookieSecret: string;
+  /** The ways in which people sign in. The provider has a secret, so only its `name` may reach a browser. */
+  passwords: boolean;
+  provider?: Provider;
+  /** Writes to the server's log. */
+  warn(facts: object, message: string): void;
   /** Calls back after any request or switch has changed, on any node. Returns the way to stop. */
   watch(changed: () => void): () => void;
   /** Aborted when the server begins to shut down; open streams must end then. */

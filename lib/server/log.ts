@@ -39,7 +39,7 @@ export function createLog(level: string): Log {
       setTimeout(() => logged.delete(text), REPEAT_MS).unref();
       logger.error(
         { code: known ? error.code : "internal", error: text },
-        known ? "the database cannot be used" : "fault",
+        known && error.toJSON().status === 503 ? "the database cannot be used" : "fault",
       );
     },
     changed(rows) {

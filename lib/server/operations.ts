@@ -1,4 +1,5 @@
 import { problemOf } from "@/lib/model/problem";
+import { makeCheckpoint } from "@/lib/operations/audit/checkpoint";
 import { exportAudit } from "@/lib/operations/audit/export";
 import { getHistory } from "@/lib/operations/audit/history";
 import { listAudit } from "@/lib/operations/audit/list";
@@ -20,6 +21,7 @@ import { revokeToken } from "@/lib/operations/identity/revoke-token";
 import { revokeUser } from "@/lib/operations/identity/revoke-user";
 import { rotateKey } from "@/lib/operations/identity/rotate-key";
 import { signIn } from "@/lib/operations/identity/sign-in";
+import { signInByProvider } from "@/lib/operations/identity/sign-in-by-provider";
 import { signOut } from "@/lib/operations/identity/sign-out";
 import { setPaused } from "@/lib/operations/installation/set-paused";
 import { inspectJobs } from "@/lib/operations/jobs/inspect";
@@ -88,6 +90,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     listStoppedRuns: bind(listStoppedRuns),
     listTokens: bind(listTokens),
     listUsers: bind(listUsers),
+    makeCheckpoint: bind(makeCheckpoint),
     redeemLink: bind(redeemLink),
     renewPingUrl: bind(renewPingUrl),
     resetPassword: bind(resetPassword),
@@ -101,6 +104,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     rotateKey: bind(rotateKey),
     setPaused: bind(setPaused),
     signIn: bind(signIn),
+    signInByProvider: bind(signInByProvider),
     signOut: bind(signOut),
     testChannel: bind(testChannel),
     verifyAudit: bind(verifyAudit),

@@ -56,7 +56,8 @@ export async function openPages(host: string, port: number, publicUrl: string | 
   Object.assign(process.env, { NODE_ENV: "production", __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(config) });
   // After a server action's redirect, Next fetches the next page from itself, and must not go by the public scheme.
   process.env.__NEXT_PRIVATE_ORIGIN = localUrl(host, port);
-  if (publicUrl) process.env.AUTH_URL = publicUrl;
+  // With one of these, next-auth would not go by the headers below, and would turn 127.0.0.1 into localhost.
+  for (const name of ["AUTH_URL", "NEXTAUTH_URL", "AUTH_REDIRECT_PROXY_URL"]) delete process.env[name];
   const next: typeof createNext = createRequire(import.meta.url)("next");
   // Next takes over a server's `upgrade` event, and then leaves unanswered every request that merely offers an
   // upgrade, the API's too (Java's client offers h2c). So it gets a server that never listens.

@@ -8,6 +8,7 @@ import { Problem } from "@/lib/model/problem";
 import { SECOND } from "@/lib/model/time";
 import { sweepDeadlines } from "@/lib/operations/execution/sweep";
 import { offerSetup } from "@/lib/operations/identity/offer-setup";
+import { requireWayIn } from "@/lib/operations/identity/require-way-in";
 import { announceServer } from "@/lib/operations/installation/announce";
 import { tendUpstreams } from "@/lib/operations/tools/tend";
 import { closeGate, type Gate, openGate } from "@/lib/records/gate";
@@ -16,6 +17,7 @@ import { publishHandle } from "./handle";
 import type { Log } from "./log";
 import { operationsFor } from "./operations";
 import type { PageListener } from "./pages";
+import { readProvider } from "./provider-settings";
 import { localUrl, type Settings } from "./settings";
 import { Workers } from "./workers";
 
@@ -73,7 +75,9 @@ export async function serve({
   prepareApart,
   now,
 }: ServeOptions): Promise<Running> {
-  const gate = await openGate({ location: settings.location, transports, now });
+  const { location, passwords, signingFiles } = settings;
+  const provider = readProvider(settings.env);
+  const gate = await openGate({ location, transports, now, passwords, provider, signingFiles });
   gate.prepareApart = prepareApart;
   // Longer than the minute for which proxies keep an idle connection, so that they close it and we do not.
   const server = createServer({
@@ -108,6 +112,7 @@ export async function serve({
 
   /** It listens first, because the port may be the system's choice; what arrives meanwhile waits for this. */
   async function start(): Promise<{ running: Running; route: RequestListener }> {
+    await requireWayIn(gate);
     const port = await listen(server, settings);
     const url = localUrl(settings.host, port);
     gate.publicUrl = settings.publicUrl ?? url;
@@ -116,6 +121,9 @@ export async function serve({
       operations: operationsFor(gate, log.fault),
       publicUrl: gate.publicUrl,
       cookieSecret,
+      passwords,
+      provider,
+      warn: (facts, message) => log.logger.warn(facts, message),
       watch: (changed) => gate.changes.listen(() => changed()),
       stopping: stopping.signal,
     });

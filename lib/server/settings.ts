@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import * as z from "zod";
 import type { Location } from "@/db/store";
 import { parseInput } from "@/lib/model/input";
+import type { SigningFiles } from "@/lib/records/checkpoints/files";
 
 export interface Settings {
   location: Location;
@@ -12,6 +13,9 @@ export interface Settings {
   /** HOLDPOINT_URL, without a slash at the end. */
   publicUrl: string | undefined;
   logLevel: string;
+  /** Whether people may sign in with a password. */
+  passwords: boolean;
+  signingFiles: SigningFiles;
   /** Where the connectors' secrets come from. */
   env: NodeJS.ProcessEnv;
 }
@@ -32,6 +36,8 @@ const variables = z.object({
     )
     .optional(),
   HOLDPOINT_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
+  HOLDPOINT_PASSWORD_SIGN_IN: z.enum(["on", "off"]).default("on"),
+  HOLDPOINT_CHECKPOINT_KEY: z.string().optional(),
 });
 
 /** Reads the environment, where an empty variable is an unset one, and makes the data folder if SQLite needs it. */
@@ -46,6 +52,11 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     port: set.PORT,
     publicUrl: set.HOLDPOINT_URL?.origin,
     logLevel: set.HOLDPOINT_LOG_LEVEL,
+    passwords: set.HOLDPOINT_PASSWORD_SIGN_IN === "on",
+    signingFiles: {
+      key: resolve(set.HOLDPOINT_CHECKPOINT_KEY ?? join(folder, "checkpoint.key")),
+      last: join(folder, "checkpoint.txt"),
+    },
     env,
   };
 }

@@ -11,6 +11,7 @@ import { foldUsage } from "@/lib/operations/usage/fold";
 import { LEASE_MS } from "@/lib/records/attempts";
 import type { Gate } from "@/lib/records/gate";
 import type { Recording, Slot, Work } from "@/lib/records/work";
+import { CHECKPOINT_MS, checkpointer } from "./checkpointer";
 import { jobWatcher, WATCH_MS } from "./job-watch";
 import { NOTIFY_MS, notifier } from "./notifier";
 
@@ -70,6 +71,10 @@ export class Workers {
     this.#every(
       NOTIFY_MS,
       notifier(gate, track, () => this.#stoppedAt === null),
+    );
+    this.#every(
+      CHECKPOINT_MS,
+      checkpointer(gate, () => this.#stoppedAt === null),
     );
     this.#every(LEASE_MS / 4, async () => {
       if (this.#held.size > 0) await renewLeases(gate, [...this.#held.keys()]);

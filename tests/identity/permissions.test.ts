@@ -42,13 +42,14 @@ const MAY_USE = [
   [["admin"], "setPaused", { paused: false }],
   [PEOPLE, "inspectJobs listChannels"],
   [["admin"], "renewPingUrl testChannel"],
+  [PEOPLE, "makeCheckpoint"],
   [PEOPLE, "getUsage exportUsage"],
   [PEOPLE, "calibrateAgent listStoppedRuns"],
   [["agent", ...PEOPLE], "listRuns getRun exportRun"],
   [["agent", ...DECIDERS], "cancelRequest"],
   [PEOPLE, "getOverview listInbox reviewRequest listAttention listAgents listAudit getHistory exportAudit verifyAudit"],
 ];
-const OPEN_TO_ALL = ["signIn", "signOut", "identifySession", "inspectLink", "redeemLink"];
+const OPEN_TO_ALL = ["signIn", "signInByProvider", "signOut", "identifySession", "inspectLink", "redeemLink"];
 
 describe.each(ENGINES)("permissions on %s", (engine) => {
   test("each route takes its roles, and refuses every other role and every unknown secret", async () => {

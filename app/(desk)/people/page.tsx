@@ -18,19 +18,20 @@ export default async function PeoplePage(): Promise<ReactNode> {
   if (actor.role !== "admin") {
     return <DeadEnd title="Only admins manage people">You are signed in with the role {actor.role}.</DeadEnd>;
   }
-  const { operations } = holdpoint();
+  const { operations, passwords, provider } = holdpoint();
+  const ways = { passwords, provider: provider?.name, groups: Boolean(provider?.groups.length) };
   const users = unwrap(await operations.listUsers(actor));
   const tokens = unwrap(await operations.listTokens(actor));
 
   return (
     <Page
       title="People"
-      lead="Invite someone and pass on the link. A new role or a revocation holds from their next click."
+      lead={`${passwords ? "Invite someone and pass on the link." : "Invite someone by their address."} A new role or a revocation holds from their next click.`}
     >
-      <InviteForm />
+      <InviteForm provider={ways.provider} />
       <Rows label="People">
         {users.map((user) => (
-          <PersonRow key={user.email} user={user} isSelf={user.email === actor.email} />
+          <PersonRow key={user.email} user={user} isSelf={user.email === actor.email} ways={ways} />
         ))}
       </Rows>
       <RoleGuide />
@@ -40,7 +41,7 @@ export default async function PeoplePage(): Promise<ReactNode> {
       >
         <Tokens
           tokens={tokens}
-          emails={users.filter((user) => user.state !== "revoked").map((user) => user.email)}
+          emails={users.filter((user) => user.state === "active" || user.state === "invited").map((user) => user.email)}
           self={actor.email}
         />
       </Section>

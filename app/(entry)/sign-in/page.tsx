@@ -3,6 +3,7 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { localPath, type PageInput, param } from "@/app/inputs";
 import { currentActor } from "@/app/session";
+import { ProviderSignIn } from "@/components/entry/provider-sign-in";
 import { SignInForm } from "@/components/entry/sign-in-form";
 import { EntryCard } from "@/components/shell/entry-card";
 import { holdpoint } from "@/lib/server/handle";
@@ -13,24 +14,34 @@ export default async function SignInPage({ searchParams }: PageInput): Promise<R
   const query = await searchParams;
   const next = localPath(param(query, "next"));
   if (await currentActor()) redirect(next);
-  const { demo } = holdpoint();
+  const { demo, passwords, provider } = holdpoint();
   const given = demo && param(query, "demo") === demo.password ? demo : undefined;
 
   return (
     <EntryCard
       title="Sign in"
       footer={
-        <>
-          <p>No account or password? Ask an admin for a link.</p>
-          <p>
-            Nobody set up yet? The server prints a link for the first admin when it starts. On its host, this prints one
-            too:
-          </p>
-          <code className="text-ink">holdpoint user add EMAIL --role admin</code>
-        </>
+        provider ? (
+          <p>No access yet? Ask an admin.</p>
+        ) : (
+          <>
+            <p>No account or password? Ask an admin for a link.</p>
+            <p>
+              Nobody set up yet? The server prints a link for the first admin when it starts. On its host, this prints
+              one too:
+            </p>
+            <code className="text-ink">holdpoint user add EMAIL --role admin</code>
+          </>
+        )
       }
     >
-      <SignInForm next={next} given={given} />
+      {provider && <ProviderSignIn name={provider.name} next={next} refused={param(query, "refused")} />}
+      {provider && passwords && (
+        <p className="flex items-center gap-3 text-[0.8125rem] text-muted before:flex-1 before:border-t after:flex-1 after:border-t">
+          or with a password
+        </p>
+      )}
+      {passwords && <SignInForm next={next} given={given} isSecond={provider !== undefined} />}
     </EntryCard>
   );
 }

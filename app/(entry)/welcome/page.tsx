@@ -14,11 +14,16 @@ export default async function WelcomePage({ searchParams }: PageInput): Promise<
   const token = param(await searchParams, "token") ?? "";
   const answer = await holdpoint().operations.inspectLink({ token });
   if (!answer.ok && answer.problem.status < 500) {
+    const { passwords } = holdpoint();
     return (
       <EntryCard
         title="This link no longer works"
-        lead="A link works once and for a limited time. If you have set your password with it, sign in. Otherwise ask an admin for a new one."
-        footer={<p>No admin yet? Start the server again, and it prints a new link.</p>}
+        lead={
+          passwords
+            ? "A link works once and for a limited time. If you have set your password with it, sign in. Otherwise ask an admin for a new one."
+            : answer.problem.detail
+        }
+        footer={passwords && <p>No admin yet? Start the server again, and it prints a new link.</p>}
       >
         <Link href="/sign-in" className={buttonClass({ size: "lg" })}>
           Go to sign-in

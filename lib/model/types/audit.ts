@@ -42,6 +42,10 @@ export interface AuditFilter {
   to?: string;
 }
 
-/** `absent` counts contents that have a digest in the chain but are no longer there. */
+/**
+ * `absent` counts contents that have a digest in the chain but are no longer there. `unvouched` counts the entries
+ * after the latest checkpoint, if there is one.
+ */
 export type Verification =
-  { ok: true; entries: number; head: string; absent: number } | { ok: false; seq: number; problem: string };
+  | { ok: true; entries: number; head: string; absent: number; unvouched?: number }
+  | { ok: false; seq: number; problem: string };

@@ -55,6 +55,8 @@ export interface Digest {
   tokens: number | null;
   modelCost: number | null;
   actionCost: number | null;
+  /** The latest checkpoint of the audit log. */
+  checkpoint?: string;
 }
 
 /**
@@ -75,6 +77,8 @@ export type Notice = { count: number; output?: string } & (
       detail: string;
     }
   | { event: "gate.was_down"; from: string; to: string; jobs: string[] }
+  | { event: "audit.checkpoint"; checkpoint: string; seq: number }
+  | { event: "audit.unsigned"; code: string; detail: string }
   | ({ event: "digest" } & Digest)
   | { event: "test"; channel: string }
 );

@@ -21,9 +21,11 @@ export type Actor = UserActor | AgentActor | { kind: "cli" } | { kind: "system" 
 export interface UserView {
   email: string;
   role: Role;
-  /** `invited` until a password is set, and again after a reset. */
-  state: "active" | "invited" | "revoked";
+  /** `invited` until they have a way in, and again after a reset. `left` until their groups give a role again. */
+  state: "active" | "invited" | "left" | "revoked";
   createdAt: string;
+  /** `bound` to an identity at the provider, or also given their role by its `groups`. */
+  sso: "bound" | "groups" | null;
 }
 
 export interface TokenView {

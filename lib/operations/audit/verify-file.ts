@@ -3,6 +3,7 @@ import { ChainCheck } from "@/lib/model/chain-check";
 import { parseInput } from "@/lib/model/input";
 import { parseExact } from "@/lib/model/json";
 import type { ExportedEntry, Verification } from "@/lib/model/types/audit";
+import type { Checkpoint } from "@/lib/model/types/checkpoint";
 
 const entryShape = z.strictObject({
   seq: z.number(),
@@ -24,28 +25,33 @@ function parseEntry(line: string): ExportedEntry {
   return entry;
 }
 
-/** Checks the lines of a whole export in JSON Lines. It needs no database, and so no permission. */
-export async function verifyExport(lines: AsyncIterable<string>): Promise<Verification> {
-  const chain = new ChainCheck();
+/** Checks a whole export in JSON Lines, given as lines or runs of lines. It needs no database, and so no permission. */
+export async function verifyExport(
+  lines: AsyncIterable<string | string[]>,
+  checkpoints: Checkpoint[] = [],
+): Promise<Verification> {
+  const chain = new ChainCheck(checkpoints);
   let number = 0;
-  for await (const raw of lines) {
-    number++;
-    const line = raw.trim();
-    if (line === "") continue;
-    if (line.includes("\0"))
-      return chain.fail(`cannot be read: line ${number} is not UTF-8 text. Save the file as UTF-8`);
-    let entry: ExportedEntry;
-    try {
-      entry = parseEntry(line);
-    } catch (error) {
-      return chain.fail(
-        `cannot be read: line ${number} is not an entry of a JSON Lines export (${(error as Error).message})`,
-      );
+  for await (const run of lines) {
+    for (const raw of [run].flat()) {
+      number++;
+      const line = raw.trim();
+      if (line === "") continue;
+      if (line.includes("\0"))
+        return chain.fail(`cannot be read: line ${number} is not UTF-8 text. Save the file as UTF-8`);
+      let entry: ExportedEntry;
+      try {
+        entry = parseEntry(line);
+      } catch (error) {
+        return chain.fail(
+          `cannot be read: line ${number} is not an entry of a JSON Lines export (${(error as Error).message})`,
+        );
+      }
+      const fault = chain.add(entry);
+      if (fault) return fault;
     }
-    const fault = chain.add(entry);
-    if (fault) return fault;
   }
   const result = chain.passed();
   // An export that failed leaves an empty file, which must not pass for a whole log.
-  return result.entries > 0 ? result : chain.fail("is missing: the file is empty");
+  return result.entries > 0 ? (chain.cutOff() ?? result) : chain.fail("is missing: the file is empty");
 }

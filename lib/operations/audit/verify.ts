@@ -2,7 +2,9 @@ import type { AuditRow } from "@/db/rows";
 import { ChainCheck } from "@/lib/model/chain-check";
 import { requireReader } from "@/lib/model/permissions";
 import type { AuditEntry, Verification } from "@/lib/model/types/audit";
+import type { Checkpoint } from "@/lib/model/types/checkpoint";
 import type { Actor } from "@/lib/model/types/identity";
+import { readLast } from "@/lib/records/checkpoints/files";
 import { entryOf, readLog } from "@/lib/records/entries";
 import type { Gate } from "@/lib/records/gate";
 
@@ -26,11 +28,16 @@ function isFindable(row: AuditRow, { data, actor, request }: AuditEntry, ids: Ma
   );
 }
 
-/** Checks the whole stored log and every content in it, up to the end that the state row records. */
-export async function verifyAudit(gate: Gate, actor: Actor): Promise<Verification> {
+/**
+ * Checks the whole stored log and every content in it, up to the end that the state row records. Without
+ * `checkpoints`, the log must agree with this node's copy of the last one.
+ */
+export async function verifyAudit(gate: Gate, actor: Actor, checkpoints?: Checkpoint[]): Promise<Verification> {
   requireReader(actor);
+  // Read first, so that it is no newer than the end.
+  const signed = checkpoints ?? (gate.signingFiles && (await readLast(gate.signingFiles.last)));
   const state = await gate.store.read.state();
-  const chain = new ChainCheck();
+  const chain = new ChainCheck(signed);
   for await (const { rows, contents } of readLog(gate.store.read, { before: state.seq + 1 })) {
     const ids = await gate.store.read.requestIds(rows.flatMap((row) => row.request ?? []));
     for (const row of rows) {
@@ -42,6 +49,8 @@ export async function verifyAudit(gate: Gate, actor: Actor): Promise<Verificatio
         return { ok: false, seq: row.seq, problem: `Entry ${row.seq} was changed: a filter would miss it.` };
     }
   }
+  const cut = chain.cutOff();
+  if (cut) return cut;
   const result = chain.passed();
   if (result.entries < state.seq) return chain.fail("is missing: the log ends before it");
   return result.head === state.hash

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { email, parseInput, role } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
+import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/append-audit";
-import { activeUser, keepAnAdmin } from "@/lib/records/credentials";
+import { activeUser, followsGroups, keepAnAdmin } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
 
 const change = z.strictObject({ email, role });
@@ -14,7 +15,9 @@ export async function changeRole(gate: Gate, actor: Actor, input: unknown): Prom
   return gate.store.write(async (tx) => {
     const user = await activeUser(tx.q, email);
     if (user.role === role) return { email };
-    await keepAnAdmin(tx.q, actor, user);
+    if (followsGroups(gate, user))
+      throw new Problem("wrong_status", `The role of ${email} follows their groups. Change those at the provider.`);
+    await keepAnAdmin(gate, tx.q, actor, user);
     await tx.q.saveUser({ ...user, role });
     appendAudit(tx, { type: "user.role_changed", actor, at: gate.now(), data: { email, role, was: user.role } });
     return { email };

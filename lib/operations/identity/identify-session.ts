@@ -1,7 +1,9 @@
 import type { UserActor } from "@/lib/model/types/identity";
-import { personWith } from "@/lib/records/credentials";
+import { PROVIDER_SESSION, personWith } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
 
-export function identifySession(gate: Gate, { session }: { session: string }): Promise<UserActor | null> {
+/** A session counts only while the way of signing in that began it is switched on. */
+export async function identifySession(gate: Gate, { session }: { session: string }): Promise<UserActor | null> {
+  if (!(session.startsWith(PROVIDER_SESSION) ? gate.provider : gate.passwords)) return null;
   return personWith(gate.store.read, "session", session, gate.now());
 }

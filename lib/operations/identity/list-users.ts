@@ -1,14 +1,21 @@
+import type { UserRow } from "@/db/rows";
 import { requireAdmin } from "@/lib/model/permissions";
 import { iso } from "@/lib/model/time";
 import type { Actor, UserView } from "@/lib/model/types/identity";
 import type { Gate } from "@/lib/records/gate";
 
+function stateOf({ passwordHash, subject, membership, revokedAt }: UserRow): UserView["state"] {
+  if (revokedAt !== null) return membership === "left" ? "left" : "revoked";
+  return passwordHash === null && subject === null ? "invited" : "active";
+}
+
 export async function listUsers(gate: Gate, actor: Actor): Promise<UserView[]> {
   requireAdmin(actor);
-  return (await gate.store.read.users()).map(({ email, role, passwordHash, revokedAt, createdAt }) => ({
-    email,
-    role,
-    state: revokedAt !== null ? "revoked" : passwordHash === null ? "invited" : "active",
-    createdAt: iso(createdAt),
+  return (await gate.store.read.users()).map((user) => ({
+    email: user.email,
+    role: user.role,
+    state: stateOf(user),
+    createdAt: iso(user.createdAt),
+    sso: user.membership ? "groups" : user.subject ? "bound" : null,
   }));
 }

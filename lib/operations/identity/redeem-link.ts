@@ -4,13 +4,14 @@ import { hashPassword } from "@/lib/model/passwords";
 import { sha256 } from "@/lib/model/secrets";
 import type { UserActor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/append-audit";
-import { linkedUser } from "@/lib/records/credentials";
+import { linkedUser, requirePasswords } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
 
 const form = z.strictObject({ token: z.string(), email: z.string().optional(), password });
 
 /** Sets a person's password or, with a setup link, creates the first admin. */
 export async function redeemLink(gate: Gate, input: unknown): Promise<{ email: string }> {
+  requirePasswords(gate);
   const { token, password, ...given } = parseInput(form, input);
   // Checked before the costly hash, and again under the lock, where one of two users of a link wins.
   await linkedUser(gate.store.read, token, gate.now());
@@ -20,8 +21,14 @@ export async function redeemLink(gate: Gate, input: unknown): Promise<{ email: s
     const invited = await linkedUser(tx.q, token, at);
     const user =
       invited ??
-      ({ ...parseInput(z.object({ email }), given), role: "admin", createdAt: at, revokedAt: null } as const);
-    await tx.q.saveUser({ ...user, passwordHash });
+      ({
+        ...parseInput(z.object({ email }), given),
+        role: "admin",
+        createdAt: at,
+        revokedAt: null,
+        subject: null,
+      } as const);
+    await tx.q.saveUser({ ...user, passwordHash, membership: null });
     await tx.q.deleteCredentials(["password", "session"], user.email);
     if (!invited) await tx.q.deleteCredentials(["setup"]);
     await tx.q.deleteSignIns(sha256(user.email));

@@ -13,10 +13,12 @@ export async function revokeUser(gate: Gate, actor: Actor, input: unknown): Prom
   requireAdmin(actor);
   const { email } = parseInput(person, input);
   return gate.store.write(async (tx) => {
-    const user = await activeUser(tx.q, email);
-    await keepAnAdmin(tx.q, actor, user);
+    const known = await tx.q.user(email);
+    // Someone who has left their groups would otherwise come back with them.
+    const user = known?.membership === "left" ? known : await activeUser(tx.q, email);
+    await keepAnAdmin(gate, tx.q, actor, user);
     const at = gate.now();
-    await tx.q.saveUser({ ...user, passwordHash: null, revokedAt: at });
+    await tx.q.saveUser({ ...user, passwordHash: null, revokedAt: at, membership: null });
     await tx.q.deleteCredentials(["session", "token", "password"], email);
     appendAudit(tx, { type: "user.revoked", actor, at, data: { email } });
     return { email };

@@ -6,7 +6,7 @@ import { Problem } from "@/lib/model/problem";
 import { sha256 } from "@/lib/model/secrets";
 import { DAY, MINUTE, SECOND } from "@/lib/model/time";
 import { appendAudit } from "@/lib/records/append-audit";
-import { issueCredential } from "@/lib/records/credentials";
+import { issueCredential, requirePasswords } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
 
 const form = z.strictObject({ email, password: z.string().max(1024) });
@@ -36,6 +36,7 @@ async function countTry(gate: Gate, email: string): Promise<void> {
 
 /** Answers alike for a wrong password and an unknown address. */
 export async function signIn(gate: Gate, input: unknown): Promise<{ session: string }> {
+  requirePasswords(gate);
   const { email, password } = parseInput(form, input);
   await countTry(gate, email);
   const stored = (await gate.store.read.user(email))?.passwordHash;

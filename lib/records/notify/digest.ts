@@ -61,5 +61,6 @@ export async function digestOf(gate: Gate, policy: Policy, from: number, to: num
     .slice(0, MAX_ITEMS)
     .map(({ action, code, count }) => ({ action: withoutSecrets(gate, action), code, count }));
   const period = { from: iso(from), to: iso(to) };
-  return { event: "digest", count: 1, ...period, ...counts, mostBlocked, brokenChannels: broken, ...jobs };
+  const checkpoint = (await q.signing()).checkpoint ?? undefined;
+  return { event: "digest", count: 1, ...period, ...counts, checkpoint, mostBlocked, brokenChannels: broken, ...jobs };
 }

@@ -1,7 +1,7 @@
 import type { OutboxRow } from "@/db/queries/notify";
 import type { Tx } from "@/db/writer";
 import { newId } from "@/lib/model/secrets";
-import { MINUTE, SECOND } from "@/lib/model/time";
+import { DAY, MINUTE, SECOND } from "@/lib/model/time";
 import type { ChannelEvent } from "@/lib/model/types/channel";
 import type { Channel } from "@/lib/policy/read-channels";
 import { type Draft, merged } from "./draft";
@@ -15,6 +15,8 @@ export interface News {
   unless?: ChannelEvent;
   /** From then on it is of no use, so no pause may last that long. */
   expiresAt?: number | null;
+  /** In place of its event's pace. */
+  pace?: Pace;
 }
 
 /**
@@ -31,6 +33,7 @@ const GATHERED: Pace = { gapsMs: [5 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE], 
 const AT_ONCE: Pace = { gapsMs: Array(5).fill(0), stepMs: 30 * MINUTE };
 /** For what the policy asks for each time. */
 const EACH: Pace = { gapsMs: Array(19).fill(0), stepMs: MINUTE };
+export const DAILY: Pace = { gapsMs: [], stepMs: DAY };
 
 /** However soon it expires, news does not cut a pause to less than this. */
 const SHORTEST_WAIT_MS = MINUTE;
@@ -47,6 +50,8 @@ const PACES: Record<ChannelEvent, Pace> = {
   "job.silent": AT_ONCE,
   "job.recovered": AT_ONCE,
   "gate.was_down": AT_ONCE,
+  "audit.checkpoint": AT_ONCE,
+  "audit.unsigned": AT_ONCE,
   "job.succeeded": EACH,
   digest: EACH,
 };
@@ -78,11 +83,10 @@ export async function returnTurn({ q }: Tx, { channel, topic, event }: OutboxRow
 async function carrierOf(
   tx: Tx,
   channel: string,
-  { draft, topic = draft.event }: News,
+  { draft, topic = draft.event, pace = PACES[draft.event] }: News,
   at: number,
 ): Promise<OutboxRow> {
   const { event } = draft;
-  const pace = PACES[event];
   const newest = await tx.q.messageOfTopic(channel, topic, "newest");
   const isBehindRetry = newest && (await tx.q.messageOfTopic(channel, topic, "oldest"))?.attempts !== 0;
   // One that has been tried may have arrived, and a receiver would drop more under the same id.
