@@ -5,11 +5,20 @@ CREATE TABLE "lanes" (
 	CONSTRAINT "lanes_key" PRIMARY KEY("queue","lane")
 );
 --> statement-breakpoint
+CREATE TABLE "signing" (
+	"id" bigint PRIMARY KEY NOT NULL,
+	"checkpoint" text,
+	"public_key" text,
+	"refusal" text
+);
+--> statement-breakpoint
 DROP INDEX "requests_action";--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "original" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "quorum" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "lane" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "escalate_at" bigint;--> statement-breakpoint
+ALTER TABLE "users" ADD COLUMN "subject" text;--> statement-breakpoint
+ALTER TABLE "users" ADD COLUMN "membership" text;--> statement-breakpoint
 CREATE INDEX "requests_lane" ON "requests" USING btree ("lane","seq") WHERE "requests"."lane" is not null;--> statement-breakpoint
 CREATE INDEX "requests_original" ON "requests" USING btree ("original","seq") WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX "requests_escalation" ON "requests" USING btree ("escalate_at") WHERE "requests"."escalate_at" is not null;--> statement-breakpoint

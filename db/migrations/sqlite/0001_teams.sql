@@ -5,6 +5,13 @@ CREATE TABLE `lanes` (
 	PRIMARY KEY(`queue`, `lane`)
 );
 --> statement-breakpoint
+CREATE TABLE `signing` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`checkpoint` text,
+	`public_key` text,
+	`refusal` text
+);
+--> statement-breakpoint
 DROP INDEX `requests_action`;--> statement-breakpoint
 ALTER TABLE `requests` ADD `original` text;--> statement-breakpoint
 ALTER TABLE `requests` ADD `quorum` text;--> statement-breakpoint
@@ -14,6 +21,8 @@ CREATE INDEX `requests_lane` ON `requests` (`lane`,`seq`) WHERE "requests"."lane
 CREATE INDEX `requests_original` ON `requests` (`original`,`seq`) WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX `requests_escalation` ON `requests` (`escalate_at`) WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
 CREATE INDEX `requests_action` ON `requests` (`action_key`,`seq`) WHERE "requests"."lane" is null;--> statement-breakpoint
+ALTER TABLE `users` ADD `subject` text;--> statement-breakpoint
+ALTER TABLE `users` ADD `membership` text;--> statement-breakpoint
 UPDATE requests SET lane = agent || char(9) || action_key WHERE status = 'pending_approval';--> statement-breakpoint
 UPDATE requests SET quorum = '{"approved":["' || (
 	SELECT person FROM decisions
