@@ -5,6 +5,7 @@ import type { CauseCode, DecisionView, Status } from "@/lib/model/types/request"
 import type { Effect } from "@/lib/model/types/verdict";
 import { defineCheckpointTables } from "./checkpoint-tables";
 import type { Bit, Dialect } from "./dialect";
+import { defineGrantTables } from "./grant-tables";
 import { defineGuardTables } from "./guard-tables";
 import { defineJobTables } from "./job-tables";
 import { defineNotifyTables } from "./notify-tables";
@@ -21,6 +22,7 @@ export function defineTables(dialect: Dialect) {
   const { table, index, uniqueIndex, primaryKey, text, int } = dialect;
   return {
     ...defineCheckpointTables(dialect),
+    ...defineGrantTables(dialect),
     ...defineGuardTables(dialect),
     ...defineJobTables(dialect),
     ...defineNotifyTables(dialect),
@@ -91,6 +93,8 @@ export function defineTables(dialect: Dialect) {
         /** Set exactly while it waits for a person. See `lanes.ts`. */
         lane: text("lane"),
         escalateAt: int("escalate_at"),
+        /** The grant that let it through. Null again once it goes to a person. */
+        grantId: text("grant_id"),
 
         dryRun: int("dry_run").$type<Bit>().notNull(),
 
@@ -130,6 +134,7 @@ export function defineTables(dialect: Dialect) {
         index("requests_lane").on(t.lane, t.seq).where(isNotNull(t.lane)),
         index("requests_original").on(t.original, t.seq).where(isNotNull(t.original)),
         index("requests_escalation").on(t.escalateAt).where(isNotNull(t.escalateAt)),
+        index("requests_grant").on(t.grantId, t.status, t.seq).where(isNotNull(t.grantId)),
         index("requests_run").on(t.run, t.seq),
         index("requests_equal").on(t.fingerprint, t.status, t.seq),
         index("requests_written").on(t.run, t.agent, t.entry).where(COMPLETED_WRITE),

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { VisibleText } from "@/components/call/visible-text";
+import { GrantLink } from "@/components/grants/citation";
 import { SOURCES } from "@/components/guards/findings";
 import { guardOf, waitOf } from "@/components/guards/words";
 import { RunLink } from "@/components/runs/run-link";
@@ -36,6 +37,7 @@ function ground(data: AuditData): string {
   const guard = guardOf(causeOf(data));
   if (guard) return ` by ${guard}`;
   if (data.code === "rule" || data.code === "default") return ` ${byRule(data)}`;
+  if (data.code === "grant") return " by a {grant}";
   const reason = GROUNDS[data.code ?? ""];
   return reason ? ` because ${reason}` : "";
 }
@@ -45,7 +47,7 @@ const VERDICTS: Record<string, string> = { pending_approval: "held", blocked: "b
 function submitted(data: AuditData): string {
   if (data.status !== "simulated")
     return `asked for {action}, which was ${VERDICTS[data.status ?? ""] ?? "allowed"}${ground(data)}`;
-  const wouldBe = data.verdict === "allow" && data.code === "rule" ? "allowed" : "held";
+  const wouldBe = data.code === "grant" || (data.verdict === "allow" && data.code === "rule") ? "allowed" : "held";
   return `asked in a dry run for {action}, which would have been ${wouldBe}${ground(data)}`;
 }
 
@@ -60,6 +62,13 @@ const ENDINGS: Record<string, string> = {
   hung: "which did not finish in time",
 };
 
+const GRANT_ENDINGS: Record<string, string> = {
+  agent_revoked: "its agent was revoked",
+  maker_left: "its maker is no longer a reviewer",
+  erased: "the approved request was erased",
+  restored: "a backup was restored",
+};
+
 function confinement({ scope, when, dryRun }: AuditData): string {
   const actions = Array.isArray(scope) && scope.length > 0 ? "{scope}" : "every action";
   return `${actions}${when ? " when {when}" : ""}, ${dryRun ? "as a dry run" : "live"}`;
@@ -69,7 +78,8 @@ const WORDINGS: Record<string, Wording> = {
   "request.submitted": submitted,
   "request.waiting": (data) => `made {request} wait ${waitOf(causeOf(data))}`,
   "request.simulated": "did not run {request}, which became part of a dry run",
-  "request.held": (data) => `held {request} for a person${ground(data)}`,
+  "request.held": (data) =>
+    `held {request} for a person${data.lapsedGrant ? " because its grant no longer holds" : ground(data)}`,
   "request.approved": "approved {request}",
   "request.rejected": "rejected {request}",
   "request.blocked": (data) => `blocked {request}${ground(data)}`,
@@ -98,6 +108,10 @@ const WORDINGS: Record<string, Wording> = {
   "run.closed": "closed {agent}’s stopped run {run}",
   "run.findings_dismissed": ({ dismissed }) =>
     `dismissed ${plural(Number(dismissed), "false alarm")} in {agent}’s run {run}`,
+  "grant.created": ({ uses }) =>
+    `made a {grant} for ${uses ? `at most ${plural(Number(uses), "request")}` : "requests"} like {request}, until {expiresAt}`,
+  "grant.revoked": "revoked a {grant} for {request}",
+  "grant.ended": ({ ending }) => `ended a {grant} for {request} because ${GRANT_ENDINGS[String(ending)]}`,
   "job.succeeded": "found that the job {job} proved itself in the run {run}",
   "job.failed": ({ reason }) => `marked the job {job} as failed for the run {run}, ${ENDINGS[String(reason)]}`,
   "job.silent": "noticed that the job {job} has not started",
@@ -155,6 +169,7 @@ function actorOf({ actor }: AuditEntry): string {
 
 function fill(slot: string, { actor, data }: AuditEntry, action: ReactNode): ReactNode {
   if (slot === "action") return action;
+  if (slot === "grant") return <GrantLink id={String(data.grant)} />;
   if (slot === "run") return <RunLink agent={String(data.agent)} run={String(data.run)} />;
   if (slot !== "request") return name([data[slot]].flat().join(", "));
   return actor.startsWith("agent:") ? (

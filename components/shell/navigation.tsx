@@ -69,6 +69,7 @@ export function Navigation({ overview, isAdmin, children }: NavigationProps): Re
     { href: "/jobs", label: "Jobs", count: overview.troubledJobs, tone: "danger" },
     { href: "/usage", label: "Usage" },
     { href: "/audit", label: "Audit" },
+    { href: "/grants", label: "Grants" },
     { href: "/agents", label: "Agents" },
     { href: "/channels", label: "Channels", count: overview.brokenChannels, tone: "danger" },
     ...(isAdmin ? [{ href: "/people", label: "People" }] : []),

@@ -22,10 +22,13 @@ export function Actions({ usage }: { usage: Usage }): ReactNode {
       lead={moreText(actions.length)}
     >
       <Table label="Calls per action" subject="Action" figures={["Asked", "Held", "Completed", "Failed"]}>
-        {actions.slice(0, SHOWN).map(({ action, submitted, held, completed, failed, cost }) => (
+        {actions.slice(0, SHOWN).map(({ action, submitted, held, granted, completed, failed, cost }) => (
           <TableRow key={action} figures={[submitted, held, completed, failed]}>
             <div className="sm:w-[38vw] sm:max-w-lg">
               <code className="mr-1 font-medium">{action}</code>{" "}
+              {granted > 0 && (
+                <span className="mr-2 text-xs text-muted">{granted.toLocaleString("en")} by a grant</span>
+              )}
               {cost !== null && <span className="text-xs text-muted">cost {money(cost)}</span>}
               <Bar parts={[[submitted / most, "fill-edge"]]} />
             </div>

@@ -33,6 +33,7 @@ export const {
   findings,
   tallies,
   guardCounts,
+  grants,
   jobs,
   jobRuns,
   jobWatch,

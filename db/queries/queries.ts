@@ -4,6 +4,7 @@ import { auditQueries } from "./audit";
 import { checkpointQueries } from "./checkpoints";
 import { configQueries } from "./config";
 import { deskQueries } from "./desk";
+import { grantQueries } from "./grants";
 import { jobQueries } from "./jobs";
 import { laneQueries } from "./lanes";
 import { notifyQueries } from "./notify";
@@ -19,6 +20,7 @@ const GROUPS = [
   checkpointQueries,
   configQueries,
   deskQueries,
+  grantQueries,
   jobQueries,
   laneQueries,
   notifyQueries,

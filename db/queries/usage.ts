@@ -86,6 +86,21 @@ function pieceQueries({ db, tables }: Connection) {
         .where(and(entries, filtering(outcome, "blocked")))
         .groupBy(requests.agent, ...Object.values(cause)),
     ),
+    // From the entry, since the row forgets its grant when it goes back to a person. Within a string, a quote is escaped.
+    granted: statement(() =>
+      db
+        .select({ agent, action: actionKey, count: count() })
+        .from(audit)
+        .where(
+          and(
+            entries,
+            eq(type, "request.submitted"),
+            filtering(outcome, "approved"),
+            sql`${audit.data} like '%"code":"grant"%'`,
+          ),
+        )
+        .groupBy(agent, actionKey),
+    ),
     payments: statement(() =>
       db
         .select({ ...paidFor, count: count(requests.cost), cost: total(requests.cost) })

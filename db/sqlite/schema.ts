@@ -29,6 +29,7 @@ export const {
   findings,
   tallies,
   guardCounts,
+  grants,
   jobs,
   jobRuns,
   jobWatch,

@@ -4,6 +4,7 @@ import type { AuditEntry } from "@/lib/model/types/audit";
 import type { FindingView } from "@/lib/model/types/guard";
 import type { RequestView } from "@/lib/model/types/request";
 import type { ReportedStep, RequestStep, RunSummary, RunUsage, RunView } from "@/lib/model/types/run";
+import { GRANT_ANSWER } from "./grant-routes";
 import { JOBS_ANSWER } from "./job-routes";
 import { USAGE_ANSWER } from "./usage-routes";
 
@@ -17,6 +18,7 @@ const cause = z.object({
   code: z.string(),
   message: z.string().describe("Whether it ran, why not, and whether to try again."),
   rule: z.string().optional(),
+  grant: z.uuid().optional(),
   detail: z.string().optional(),
 });
 
@@ -30,6 +32,7 @@ const requestFields = {
   dryRun: z.boolean(),
   wouldBe: z.enum(["allow", "hold"]).optional(),
   verdict: z.object({ effect: z.enum(["allow", "hold", "block"]), rule: z.string(), policyVersion: z.int() }),
+  grant: z.uuid().nullable().describe("The grant that let it through in a person's place."),
   payload: object.describe("What runs: the latest edit, if there is one."),
   edited: z.object({ by: z.string(), at: time, original: object }).nullable(),
   approval: z
@@ -143,6 +146,7 @@ const runFields = {
 export const ANSWERS = {
   Progress: z.object({ proceed: z.boolean(), cause: cause.optional(), findings }),
   Finished: z.object({ status: z.enum(endings), problems: z.array(z.string()) }),
+  Grant: GRANT_ANSWER,
   Jobs: JOBS_ANSWER,
   Usage: USAGE_ANSWER,
   Findings: z.object({ findings }),

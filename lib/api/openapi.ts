@@ -26,6 +26,8 @@ const CONTENT: Record<Route["answers"], object> = {
   run: json(reference("Run")),
   runs: pageOf(reference("RunSummary")),
   summary: json(reference("RunSummary")),
+  grant: json(reference("Grant")),
+  grants: pageOf(reference("Grant")),
   jobs: json(reference("Jobs")),
   usage: json(reference("Usage")),
   csv: { "text/csv": { schema: { type: "string" } } },

@@ -50,6 +50,8 @@ export interface Route {
     | "run"
     | "runs"
     | "summary"
+    | "grant"
+    | "grants"
     | "jobs"
     | "usage"
     | "csv"

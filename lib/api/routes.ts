@@ -14,6 +14,7 @@ import type { Caller } from "@/lib/records/answer";
 import type { Gate } from "@/lib/records/gate";
 import { renderRequest, renderRequests } from "@/lib/records/render";
 import { submissionBody } from "@/lib/records/submission";
+import { GRANT_ROUTES } from "./grant-routes";
 import { JOB_ROUTES } from "./job-routes";
 import { fieldsOf, type Route } from "./route";
 import { RUN_ROUTES } from "./run-routes";
@@ -101,6 +102,7 @@ export const ROUTES: Route[] = [
     ...onRequest(resolveRequest),
   },
   ...RUN_ROUTES,
+  ...GRANT_ROUTES,
   ...JOB_ROUTES,
   ...USAGE_ROUTES,
   {

@@ -38,6 +38,7 @@ const people = lazy(() => import("./people"));
 const agents = lazy(() => import("./agents"));
 const policies = lazy(() => import("./policy"));
 const channels = lazy(() => import("./channels"));
+const grants = lazy(() => import("./grants"));
 const audits = lazy(() => import("./audit"));
 const installation = lazy(() => import("./installation"));
 const roleOption = (): Option =>
@@ -100,6 +101,10 @@ command(policy, "test <file>", "run a table of calls and expected verdicts", pol
   "--policy <file>",
   "the policy to test, in place of the one that the table names",
 );
+
+const grant = group("grant", "look at and end what reviewers have allowed beyond one request");
+command(grant, "list", "list the open grants", grants("grantList")).option("--all", "also those that have ended");
+command(grant, "revoke <id>", "end a grant; what has not started goes back to a person", grants("grantRevoke"));
 
 const channel = group("channel", "look at and test the policy's channels");
 command(channel, "list", "list channels, and how each stands", channels("channelList"));

@@ -7,6 +7,7 @@ export interface Circumstances {
   rule: string;
   /** The limit, threshold or injection rule behind `code`. */
   guardRule: string | null;
+  grant: string | null;
   wouldBe?: "allow" | "hold";
   /** Holdpoint runs it, not the agent. */
   connected: boolean;
@@ -56,7 +57,7 @@ function headline({ status, code, rule, connected }: Circumstances): string {
     case "pending_approval":
       return `Not run yet: ${byRule ? `${byRule} says that ` : ""}a person must approve it.`;
     case "approved":
-      return `Not run yet: ${byRule ? `${byRule} allows it` : "a person approved it"}. ${
+      return `Not run yet: ${byRule ? `${byRule} allows it` : code === "grant" ? "it is allowed" : "a person approved it"}. ${
         connected ? "Holdpoint will run it." : "Claim it, run it and report the result."
       }`;
     case "executing":
@@ -120,6 +121,10 @@ function editSays({ status, code }: Circumstances, edit: string): string {
 export function explain(circumstances: Circumstances): Cause {
   const { code, rule, guardRule, detail, note, missing, edit } = circumstances;
   const cause = causeOf(code, opening(circumstances), code === "rule" ? rule : guardRule, detail);
+  if (code === "grant" && circumstances.grant) {
+    cause.grant = circumstances.grant;
+    cause.message += ` A reviewer's grant (${cause.grant}) covers it.`;
+  }
   if (missing) cause.message += ` Still missing: ${missing}.`;
   if (edit) cause.message += ` ${editSays(circumstances, edit)}`;
   if (note) cause.message += ` The reviewer's note: ${note}`;

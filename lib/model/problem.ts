@@ -20,6 +20,7 @@ const PROBLEMS = {
   already_claimed: [409, "Another claim has won"],
   wrong_status: [409, "Not possible in this status"],
   not_yet: [409, "The request must wait"],
+  not_grantable: [409, "No grant can be made from the request"],
   last_admin: [409, "The last admin must stay"],
   log_contradicted: [409, "The log contradicts a checkpoint"],
   other_key: [409, "The log is signed with another key"],

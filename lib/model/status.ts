@@ -53,5 +53,5 @@ export function isInDoubt(status: Status): boolean {
 
 /** It runs, or nothing but a worker or a claim stands before that: no retry's pause, no limit, no stop. */
 export function isUnderWay({ status, cause }: Pick<RequestView, "status" | "cause">): boolean {
-  return status === "executing" || (status === "approved" && (cause.code === "rule" || cause.code === "decision"));
+  return status === "executing" || (status === "approved" && ["rule", "decision", "grant"].includes(cause.code));
 }

@@ -1,3 +1,4 @@
+import type { CallTemplate } from "@/lib/calls/template";
 import type { Exact, ExactObject } from "@/lib/model/json";
 import type { Call, Connector, HttpCall, HttpConnector, ToolIdentity } from "@/lib/model/types/call";
 import type { Effect, Need } from "@/lib/model/types/verdict";
@@ -113,6 +114,8 @@ export interface Rule {
 export interface ActionSpec {
   description: string | null;
   connector: Connector | null;
+  /** Its `call`, with an HTTP connector. */
+  template: CallTemplate | null;
   /** Null when the agent runs the action itself. Throws `Invalid` for a payload that gives no call. */
   render: ((payload: ExactObject, tool?: ToolIdentity) => Call) | null;
   schema: SchemaCheck | null;

@@ -19,6 +19,7 @@ import { CHECK_VARIABLES, REQUEST_VARIABLES } from "./variables";
 const UNDECLARED_ACTION: ActionSpec = {
   description: null,
   connector: null,
+  template: null,
   render: null,
   schema: null,
   inputSchema: null,
@@ -211,6 +212,7 @@ function toSpec(
   return {
     description: settings.description ?? null,
     connector,
+    template: call ?? null,
     render,
     schema: settings.schema ?? null,
     inputSchema:

@@ -82,6 +82,7 @@ function newRow(seq: number, { admission, dryRun, fingerprint }: Placed): Reques
     quorum: null,
     lane: null,
     escalateAt: null,
+    grantId: null,
     dryRun: dryRun ? 1 : 0,
     countedAt: null,
     ran: 0,
@@ -114,13 +115,13 @@ const GUARDS: Partial<Record<CauseCode, GuardName>> = { out_of_scope: "scope", l
 /** Records a new request with its first status, and what follows from it for its run. */
 export async function admit(tx: Tx, placed: Placed, standing: Standing): Promise<Loaded> {
   const { actor, config, submission, at, gauges } = placed.admission;
-  const { ruling, screening } = submission;
+  const { ruling, screening, likeness } = submission;
   const row = newRow(tx.state.seq + 1, placed);
   setNeeds(row, ruling.needs);
   const run = standing.runs.touch(row, at, config);
   const raised = screening ? await raise(tx, run, screening) : undefined;
   if (raised) flag(row, "injection");
-  const first = await firstStatus(tx, { config, row, run, ruling, gauges, raised }, standing);
+  const first = await firstStatus(tx, { config, row, run, ruling, gauges, raised, likeness }, standing);
   const { status, code } = first;
   if (!isOpen(status)) {
     row.expiresAt = null;

@@ -18,7 +18,8 @@ export interface Lease {
 
 /** On whose word the request runs. */
 export function warrant(row: RequestRow): CauseCode {
-  return row.approved ? "decision" : "rule";
+  if (row.approved) return "decision";
+  return row.grantId === null ? "rule" : "grant";
 }
 
 /** Puts the attempt on disk; only after the commit may the call leave. */

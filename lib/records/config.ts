@@ -5,6 +5,8 @@ import { Problem } from "@/lib/model/problem";
 import { iso } from "@/lib/model/time";
 import type { Actor, AgentActor } from "@/lib/model/types/identity";
 import type { Policy, Scope } from "@/lib/policy/policy";
+import type { Comparison } from "./grants/likeness";
+import { loadComparisons } from "./grants/shapes";
 
 /** Policy, keys and switches as of one `configVersion`. */
 export interface Config {
@@ -18,6 +20,8 @@ export interface Config {
   keys: Map<string, AgentActor>;
   /** Those that are not revoked, by name. */
   agents: Map<string, AgentConfig>;
+  /** By agent, for those with an open grant. Whether a grant still holds is asked under the lock. */
+  comparisons: Map<string, Comparison>;
 }
 
 export interface AgentConfig {
@@ -125,6 +129,7 @@ export class ConfigCache {
           ]),
         ),
         agents: new Map(configs.map((agent) => [agent.row.name, agent])),
+        comparisons: await loadComparisons(read, this.#now()),
       };
       // A load that a later one has overtaken must not bring back keys that are out of date.
       if (this.#loading?.version === version) this.cached = config;

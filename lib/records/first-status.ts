@@ -4,6 +4,8 @@ import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { Status } from "@/lib/model/types/request";
 import { type Config, isPaused } from "./config";
 import { type Equals, flag } from "./equals";
+import type { Grants } from "./grants/cover";
+import type { Likeness } from "./grants/likeness";
 import { findLoop, type Loop, rememberCall } from "./guards/breaker";
 import type { Raised } from "./guards/findings";
 import type { Gauge, Tallies } from "./guards/limits";
@@ -14,6 +16,7 @@ import type { Ruling } from "./submission";
 /** What a batch of admissions has loaded, and keeps up to date as it goes. */
 export interface Standing {
   equals: Equals;
+  grants: Grants;
   pending: Map<string, number>;
   runs: Runs;
   tallies: Tallies;
@@ -27,6 +30,7 @@ interface Candidate {
   gauges: Gauge[];
   /** The findings in its payload. */
   raised: Raised | undefined;
+  likeness: Likeness | null;
 }
 
 export interface FirstStatus extends Stop {
@@ -100,6 +104,8 @@ export async function firstStatus(tx: Tx, candidate: Candidate, standing: Standi
   if (full) return blocked(full);
 
   const hold = reasonToHold(candidate, standing, rejection);
+  if (hold && candidate.likeness && standing.grants.letThrough(row, candidate.likeness, hold, standing))
+    return { status: row.dryRun ? "simulated" : "approved", code: "grant" };
   if (row.dryRun && (hold || !row.readOnly)) return { status: "simulated", ...(hold ?? byPolicy(ruling)) };
   if (!hold) return { status: "approved", ...byPolicy(ruling) };
   const { maxPending } = config.policy;

@@ -19,7 +19,7 @@ export function rowOf(request: Loaded | RequestRow): RequestRow {
 /** Bounds the contents that one list or one piece of an export holds in memory. */
 const MAX_LOADED_SIZE = 8 * 1024 * 1024;
 
-const ID = /^[\da-f-]{36}$/;
+export const ID = /^[\da-f-]{36}$/;
 
 /** Another agent's request does not exist, as far as an agent can tell. */
 export async function findRequest(q: Queries, actor: Actor, id: string): Promise<RequestRow> {

@@ -8,6 +8,7 @@ import { amongDeciders, isMet } from "@/lib/model/quorum";
 import { SECOND } from "@/lib/model/time";
 import { isPaused } from "./config";
 import { Equals, flag, needsCare } from "./equals";
+import { loadGrantCheck } from "./grants/recheck";
 import { gaugesToStart, Tallies } from "./guards/limits";
 import { Runs } from "./guards/runs";
 import { countFired, type Stop } from "./guards/stop";
@@ -77,6 +78,7 @@ export async function loadReadiness(
   );
   const runs = await Runs.load(tx, rows, at);
   const deciders = await loadDeciders(tx.q, rows);
+  const checkGrant = await loadGrantCheck(tx, rows, at);
   // With any cost, since the new verdict may make it a paid request.
   const gauges = judged.flatMap(({ row, judgement }) =>
     gaugesToStart(judgement.config.policy, { ...row, cost: 1 }, at),
@@ -89,7 +91,7 @@ export async function loadReadiness(
 
   return (row, judgement) => {
     const { config } = judgement;
-    const ended = clear(tx, row, judgement, at) ?? recount(tx, row, deciders, at);
+    const ended = clear(tx, row, judgement, at) ?? recount(tx, row, deciders, at) ?? checkGrant(row, judgement);
     if (ended) return ended;
     const halt = isPaused(config, row.agent) ? ({ code: "paused" } as const) : runs.stopOf(row);
     if (halt) return putOff(tx, row, halt, at);
@@ -99,7 +101,7 @@ export async function loadReadiness(
       countFired(tx, row.agent, "duplicate");
       return hold(tx, row, { code: "duplicate" }, at);
     }
-    const taint = row.approved || row.readOnly ? undefined : runs.taintOf(row, at);
+    const taint = row.approved || (row.readOnly && row.grantId === null) ? undefined : runs.taintOf(row, at);
     if (taint) return hold(tx, row, taint, at);
     const full = tallies.full(gaugesToStart(config.policy, row, at), "ran");
     return full ? putOff(tx, row, full, at) : null;

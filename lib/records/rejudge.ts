@@ -9,6 +9,7 @@ import type { Call, ToolIdentity } from "@/lib/model/types/call";
 import { deciderOf, judge } from "@/lib/policy/judge";
 import { type Config, isForcedDry, isStale, Stale } from "./config";
 import { expire, isOverdue } from "./deadlines";
+import { type Hold, holdsOn } from "./grants/likeness";
 import { setShare } from "./guards/meters";
 import { countFired } from "./guards/stop";
 import { callOf, contentOf, type Loaded, payloadOf, textOf } from "./load";
@@ -24,6 +25,8 @@ export interface Judgement {
   /** Null if nothing has changed that the verdict depends on. */
   ruling: Ruling | null;
   changed: { call: Sealed | undefined; digest: string } | null;
+  /** With a new ruling on a request that a grant let through. */
+  holds?: Hold[];
 }
 
 type RulingColumns = Pick<RequestRow, "policyVersion" | "effect" | "rule" | "connector" | "readOnly" | "idempotent">;
@@ -44,7 +47,7 @@ export function verdictData(row: RequestRow): AuditData {
 }
 
 /** The tool stays the one that was looked up at submission, whatever the upstream has said since. */
-function storedTool({ policy }: Config, request: Loaded): ToolIdentity | undefined {
+export function storedTool({ policy }: Config, request: Loaded): ToolIdentity | undefined {
   if (policy.action(request.row.action).connector?.type !== "mcp") return undefined;
   const call: Call | null = JSON.parse(callOf(request) ?? "null");
   return call?.type === "mcp" ? { name: call.tool, annotations: call.annotations } : undefined;
@@ -59,22 +62,19 @@ export function rejudge(config: Config, request: Loaded, now: number): Judgement
   if (untried && !scope && row.policyVersion === config.policyVersion && !config.policy.usesClock) return judgement;
   const payload = payloadOf(request);
   const context = contentOf(request, "context");
-  const { ruling, call } = splitVerdict(
-    judge(
-      config.policy,
-      {
-        agent: row.agent,
-        action: row.action,
-        run: row.run,
-        payload: parseExact(payload.text) as ExactObject,
-        context: context ? (parseExact(context.text) as ExactObject) : null,
-        reason: textOf(request, "reason"),
-        tool: storedTool(config, request),
-        now,
-      },
-      scope,
-    ),
-  );
+  const subject = {
+    agent: row.agent,
+    action: row.action,
+    run: row.run,
+    payload: parseExact(payload.text) as ExactObject,
+    context: context ? (parseExact(context.text) as ExactObject) : null,
+    reason: textOf(request, "reason"),
+    tool: storedTool(config, request),
+    now,
+  };
+  const verdict = judge(config.policy, subject, scope);
+  const { ruling, call } = splitVerdict(verdict);
+  if (row.grantId !== null) judgement.holds = holdsOn(config.policy, subject, verdict.call);
   if (call === callOf(request)) return { ...judgement, ruling };
   const contents = {
     payload: seal(payload.text, payload.salt),
@@ -167,7 +167,7 @@ function applyRuling(
     });
     return new Problem("stale_digest", "The policy has changed the outbound call. The new call needs an approval.");
   }
-  if (ruling.effect === "hold" && row.status === "approved" && !row.approved) {
+  if (ruling.effect === "hold" && row.status === "approved" && !row.approved && row.grantId === null) {
     move({ status: "pending_approval", code: ruling.code, contents: { detail } });
     return new Problem("wrong_status", "The policy now holds the request: a person must approve it.");
   }

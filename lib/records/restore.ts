@@ -5,6 +5,7 @@ import { isOpen, STATUSES } from "@/lib/model/status";
 import { iso } from "@/lib/model/time";
 import { appendAudit } from "./append-audit";
 import { touchConfig } from "./config";
+import { endGrants } from "./grants/end";
 import { forgetNotices } from "./notify/install";
 import { transition } from "./transition";
 
@@ -46,6 +47,8 @@ export async function recoverFromBackup(tx: Tx, at: number): Promise<void> {
     });
   }
   await tx.q.deleteCredentials(["session", "password", "setup"]);
+  // One may have been revoked or used up since.
+  await endGrants(tx, await tx.q.unendedGrants({}, at), "restored", { actor: SYSTEM, at });
   await forgetNotices(tx, at);
   tx.state.backupAt = null;
   tx.state.paused = 1;

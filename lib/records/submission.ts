@@ -7,6 +7,7 @@ import { sha256, shortHash } from "@/lib/model/secrets";
 import type { Verdict } from "@/lib/model/types/verdict";
 import { judge } from "@/lib/policy/judge";
 import type { Policy, Scope, ToolFacts } from "@/lib/policy/policy";
+import { type Comparison, type Likeness, likenessOf } from "./grants/likeness";
 import { type Screening, screen } from "./guards/screening";
 
 export const submissionBody = z.strictObject({
@@ -32,6 +33,7 @@ export interface Submitted {
   keyed: boolean;
   now: number;
   tool?: ToolFacts;
+  comparison?: Comparison;
 }
 
 /** All of a submission that can be worked out before the lock. Plain data, so that it can cross a thread. */
@@ -47,6 +49,7 @@ export interface Submission {
   ruling: Ruling;
   contents: Contents;
   screening: Screening | null;
+  likeness: Likeness | null;
 }
 
 export function splitVerdict(verdict: Verdict): { ruling: Ruling; call: string | null } {
@@ -60,7 +63,7 @@ export function splitVerdict(verdict: Verdict): { ruling: Ruling; call: string |
 export function prepareSubmission(
   policy: Policy,
   scope: Scope | undefined,
-  { agent, body, keyed, now, tool }: Submitted,
+  { agent, body, keyed, now, tool, comparison }: Submitted,
 ): Submission {
   const fields = parseBody(body);
   const input = parseInput(submissionBody, fields);
@@ -68,9 +71,9 @@ export function prepareSubmission(
   const context = input.context?.size ? input.context : null;
   const reason = input.reason ?? null;
   const run = input.run ?? automaticRun(now);
-  const { ruling, call } = splitVerdict(
-    judge(policy, { agent, action, run, payload, context, reason, now, tool }, scope),
-  );
+  const subject = { agent, action, run, payload, context, reason, now, tool };
+  const verdict = judge(policy, subject, scope);
+  const { ruling, call } = splitVerdict(verdict);
   const contents: Contents = {
     payload: seal(stringifyExact(payload)),
     context: context ? seal(stringifyExact(context)) : undefined,
@@ -89,5 +92,6 @@ export function prepareSubmission(
     ruling,
     contents,
     screening: screen(policy.guardsFor(agent), "payload", payload),
+    likeness: comparison ? likenessOf(policy, subject, verdict, comparison) : null,
   };
 }

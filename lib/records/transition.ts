@@ -30,6 +30,7 @@ export interface Change {
 
 /** A new reason to wait does not put off the escalation. */
 function beginWaiting(tx: Tx, row: RequestRow, at: number): void {
+  row.grantId = null;
   if (row.quorum !== null) {
     const quorum = quorumOf(row);
     setQuorum(row, {
@@ -70,7 +71,15 @@ export function recordStatus(tx: Tx, row: RequestRow, change: Change): Appended 
     actor,
     at,
     request: row,
-    data: { agent: row.agent, action: row.action, status, code, guard: change.guardRule, ...change.data },
+    data: {
+      agent: row.agent,
+      action: row.action,
+      status,
+      code,
+      guard: change.guardRule,
+      grant: row.grantId ?? undefined,
+      ...change.data,
+    },
     contents: change.contents,
   });
   row.entry = appended.seq;

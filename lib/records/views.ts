@@ -36,7 +36,8 @@ export function requestView(request: Loaded, publicUrl: string): RequestView {
   const edited = editOf(request);
   const detail = textOf(request, "detail", waits && quorum ? quorum.entry : row.entry);
   const note = textOf(request, "note", row.entry) ?? decisions.at(-1)?.note ?? null;
-  const wouldBe = status !== "simulated" ? undefined : row.effect === "allow" && code === "rule" ? "allow" : "hold";
+  const isAllowed = code === "grant" || (row.effect === "allow" && code === "rule");
+  const wouldBe = status !== "simulated" ? undefined : isAllowed ? "allow" : "hold";
   return {
     id: row.id,
     agent: row.agent,
@@ -48,6 +49,7 @@ export function requestView(request: Loaded, publicUrl: string): RequestView {
       code,
       rule,
       guardRule: row.guardRule,
+      grant: row.grantId,
       wouldBe,
       connected: row.connector !== null,
       detail,
@@ -58,6 +60,7 @@ export function requestView(request: Loaded, publicUrl: string): RequestView {
     dryRun: row.dryRun === 1,
     wouldBe,
     verdict: { effect: row.effect, rule, policyVersion: row.policyVersion },
+    grant: row.grantId,
     payload: payloadOf(request).text,
     edited,
     approval: quorum && approvalOf(quorum, waits),

@@ -3,6 +3,7 @@ import type { AuditEntry, AuditFilter, ExportedEntry, Verification } from "@/lib
 import type { Channels, TestResult } from "@/lib/model/types/channel";
 import type { SignedLog } from "@/lib/model/types/checkpoint";
 import type { DecisionInput, Decisions, DecisionsInput, EditPreview, Group } from "@/lib/model/types/decision";
+import type { GrantDraft, GrantOffer, GrantView } from "@/lib/model/types/grant";
 import type { Calibration } from "@/lib/model/types/guard";
 import type { AgentView, LinkView, TokenView, UserActor, UserView } from "@/lib/model/types/identity";
 import type { JobDetail } from "@/lib/model/types/job";
@@ -56,6 +57,12 @@ export interface Operations {
   previewEdit: Signed<{ id: string; digest: string; payload: string }, EditPreview>;
   decideRequests: Signed<DecisionsInput, Decisions>;
   cancelRequest: Signed<{ id: string }, RequestView>;
+
+  offerGrant: Signed<{ request: string }, GrantOffer>;
+  addGrant: Signed<GrantDraft, GrantView>;
+  listGrants: Signed<{ show?: "open" | "all"; cursor?: string }, Page<GrantView>>;
+  getGrant: Signed<{ id: string }, GrantView>;
+  revokeGrant: Signed<{ id: string }, GrantView>;
 
   listAttention: Asked<AttentionGroup[]>;
   resolveRequest: Signed<{ id: string; resolution: "ran" | "did_not_run" | "retry"; note?: string }, RequestView>;

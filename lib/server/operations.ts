@@ -4,6 +4,11 @@ import { exportAudit } from "@/lib/operations/audit/export";
 import { getHistory } from "@/lib/operations/audit/history";
 import { listAudit } from "@/lib/operations/audit/list";
 import { verifyAudit } from "@/lib/operations/audit/verify";
+import { addGrant } from "@/lib/operations/grants/add";
+import { getGrant } from "@/lib/operations/grants/get";
+import { listGrants } from "@/lib/operations/grants/list";
+import { offerGrant } from "@/lib/operations/grants/offer";
+import { revokeGrant } from "@/lib/operations/grants/revoke";
 import { addAgent } from "@/lib/operations/identity/add-agent";
 import { addToken } from "@/lib/operations/identity/add-token";
 import { addUser } from "@/lib/operations/identity/add-user";
@@ -62,6 +67,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     };
   return {
     addAgent: bind(addAgent),
+    addGrant: bind(addGrant),
     addToken: bind(addToken),
     addUser: bind(addUser),
     calibrateAgent: bind(calibrateAgent),
@@ -74,6 +80,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     exportAudit: bind(exportAudit),
     exportRun: bind(exportRun),
     exportUsage: bind(exportUsage),
+    getGrant: bind(getGrant),
     getHistory: bind(getHistory),
     getOverview: bind(getOverview),
     getRun: bind(getRun),
@@ -85,12 +92,14 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     listAttention: bind(listAttention),
     listAudit: bind(listAudit),
     listChannels: bind(listChannels),
+    listGrants: bind(listGrants),
     listInbox: bind(listInbox),
     listRuns: bind(listRuns),
     listStoppedRuns: bind(listStoppedRuns),
     listTokens: bind(listTokens),
     listUsers: bind(listUsers),
     makeCheckpoint: bind(makeCheckpoint),
+    offerGrant: bind(offerGrant),
     redeemLink: bind(redeemLink),
     renewPingUrl: bind(renewPingUrl),
     resetPassword: bind(resetPassword),
@@ -99,6 +108,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     retryGroup: bind(retryGroup),
     reviewRequest: bind(reviewRequest),
     revokeAgent: bind(revokeAgent),
+    revokeGrant: bind(revokeGrant),
     revokeToken: bind(revokeToken),
     revokeUser: bind(revokeUser),
     rotateKey: bind(rotateKey),

@@ -33,6 +33,7 @@ export type CauseCode =
   | "call_changed"
   | "approval_lapsed"
   | "decision"
+  | "grant"
   | "already_rejected"
   | "expired"
   | "cancelled"
@@ -51,6 +52,8 @@ export interface Cause {
   /** For a model to act on: whether it ran, why not, whether to try again. */
   message: string;
   rule?: string;
+  /** With the code `grant`: its id. */
+  grant?: string;
   /** The particulars that `message` includes: invalid fields, a condition's error, the target's answer. */
   detail?: string;
 }
@@ -126,6 +129,8 @@ export interface RequestView {
   wouldBe?: "allow" | "hold";
   /** The policy's latest word. `rule` is a rule's id, `default`, `schema`, `scope` or `cost`. */
   verdict: { effect: Effect; rule: string; policyVersion: number };
+  /** The id of the grant that let it through in a person's place. */
+  grant: string | null;
   /** What runs: the latest edit, if there is one. */
   payload: JsonText;
   edited: Edit | null;

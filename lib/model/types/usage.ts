@@ -14,7 +14,8 @@ export type Happening =
   | "completed"
   | "failed"
   | "outcome_unknown"
-  | "unverified";
+  | "unverified"
+  | "granted";
 
 export type RequestCounts = Record<Happening, number>;
 

@@ -6,6 +6,7 @@ import type { Actor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/append-audit";
 import { activeUser, followsGroups, keepAnAdmin } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
+import { endGrantsOf } from "@/lib/records/grants/end";
 
 const change = z.strictObject({ email, role });
 
@@ -20,6 +21,7 @@ export async function changeRole(gate: Gate, actor: Actor, input: unknown): Prom
     await keepAnAdmin(gate, tx.q, actor, user);
     await tx.q.saveUser({ ...user, role });
     appendAudit(tx, { type: "user.role_changed", actor, at: gate.now(), data: { email, role, was: user.role } });
+    if (role === "auditor") await endGrantsOf(tx, { person: email }, { actor, at: gate.now() });
     return { email };
   });
 }

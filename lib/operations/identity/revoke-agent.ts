@@ -7,6 +7,7 @@ import { activeAgent } from "@/lib/records/agents";
 import { appendAudit } from "@/lib/records/append-audit";
 import { touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
+import { endGrantsOf } from "@/lib/records/grants/end";
 import { transition } from "@/lib/records/transition";
 
 const named = z.strictObject({ name: agentName });
@@ -28,6 +29,7 @@ export async function revokeAgent(gate: Gate, actor: Actor, input: unknown): Pro
       Number.MAX_SAFE_INTEGER,
     );
     for (const row of waiting) transition(tx, row, { status: "cancelled", code: "revoked", actor, at });
+    await endGrantsOf(tx, { agent: name }, { actor, at });
     touchConfig(tx);
     return { name, ended: waiting.length };
   });

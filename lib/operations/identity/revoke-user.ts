@@ -5,6 +5,7 @@ import type { Actor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/append-audit";
 import { activeUser, keepAnAdmin } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
+import { endGrantsOf } from "@/lib/records/grants/end";
 
 const person = z.strictObject({ email });
 
@@ -21,6 +22,7 @@ export async function revokeUser(gate: Gate, actor: Actor, input: unknown): Prom
     await tx.q.saveUser({ ...user, passwordHash: null, revokedAt: at, membership: null });
     await tx.q.deleteCredentials(["session", "token", "password"], email);
     appendAudit(tx, { type: "user.revoked", actor, at, data: { email } });
+    await endGrantsOf(tx, { person: email }, { actor, at });
     return { email };
   });
 }

@@ -14,12 +14,14 @@ import { type Config, isStale, Stale } from "@/lib/records/config";
 import { Equals } from "@/lib/records/equals";
 import type { Standing } from "@/lib/records/first-status";
 import type { Gate } from "@/lib/records/gate";
+import { Grants } from "@/lib/records/grants/cover";
 import { classify } from "@/lib/records/guards/classifier";
 import { gaugesFor, Tallies } from "@/lib/records/guards/limits";
 import { requestUse } from "@/lib/records/guards/meters";
 import { Runs } from "@/lib/records/guards/runs";
 import { type Loaded, rowOf } from "@/lib/records/load";
-import { prepareSubmission, type Submission, type Submitted } from "@/lib/records/submission";
+import { prepareOnce } from "@/lib/records/prepare";
+import type { Submission, Submitted } from "@/lib/records/submission";
 import { lookUpTool } from "@/lib/records/tools";
 import { type Slot, type Work, workOn } from "@/lib/records/work";
 
@@ -35,9 +37,6 @@ interface Admitted {
   how: Receipt["how"];
   request: Loaded | RequestRow;
 }
-
-/** Beyond this length, parsing, judging and scanning would hold up other requests for milliseconds. */
-const LARGE_BODY = 32 * 1024;
 
 const headers = z.object({ "Idempotency-Key": printable(255) });
 
@@ -76,6 +75,11 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
   const places = admissions.map((admission) => place(admission, runs));
   const standing: Standing = {
     runs,
+    grants: await Grants.load(
+      tx,
+      admissions.map(({ submission }) => submission.likeness),
+      now,
+    ),
     equals: await Equals.load(
       tx.q,
       places.map(({ fingerprint }) => fingerprint),
@@ -107,15 +111,13 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
       tx.staged.idempotencyKeys.push({ key, bodyHash, request: row.seq });
     }
   }
+  await standing.grants.store(tx);
   return results;
 };
 
 /** A call of an upstream's tool that the policy does not block is judged once more, with what the upstream says of it. */
 async function prepare(gate: Gate, config: Config, submitted: Submitted): Promise<Submission> {
-  const submission =
-    gate.prepareApart && submitted.body.length > LARGE_BODY
-      ? await gate.prepareApart(config, submitted)
-      : prepareSubmission(config.policy, config.agents.get(submitted.agent)?.scope, submitted);
+  const submission = await prepareOnce(gate, config, submitted);
   const { action, ruling } = submission;
   const connector = ruling.connector === null ? undefined : config.policy.connectors.get(ruling.connector);
   if (connector?.type !== "mcp" || ruling.effect === "block" || submitted.tool) return submission;
@@ -148,7 +150,13 @@ export async function submitRequest(
   let claimHash: string | null = null;
   const { how, request } = await gate.config.use(actor, async (config) => {
     const agent = actor.name;
-    const submitted = { agent, body, keyed: idempotencyKey !== undefined, now: gate.now() };
+    const submitted = {
+      agent,
+      body,
+      keyed: idempotencyKey !== undefined,
+      now: gate.now(),
+      comparison: config.comparisons.get(agent),
+    };
     const submission = await prepare(gate, config, submitted);
     const { run, action, ruling, screening } = submission;
     claimHash = submission.claimHash;
@@ -165,7 +173,8 @@ export async function submitRequest(
       at,
       gauges,
     };
-    const connector = caller?.waitMs && ruling.effect === "allow" && config.policy.action(action).connector;
+    const mayPass = ruling.effect === "allow" || submission.likeness !== null;
+    const connector = caller?.waitMs && mayPass && config.policy.action(action).connector;
     const slot = connector ? gate.reserve?.(connector) : undefined;
     return slot ? admitAndSend(gate, admission, slot) : gate.store.batch(admitAll, admission);
   });

@@ -49,6 +49,7 @@ export const HAPPENINGS: Happening[] = [
   "failed",
   "outcome_unknown",
   "unverified",
+  "granted",
 ];
 
 /** Only a person's decision has the type `request.approved` or `request.rejected`. */
@@ -81,6 +82,8 @@ export async function* countRequests(q: Queries, surveyed: Survey): AsyncGenerat
   }
   for (const { agent, action, code, rule, guard, count } of holds("blocked") ? await q.blocks(piece) : [])
     yield counted("blocked", { agent, name: action, part: code, rule: code === "rule" ? rule : guard }, count);
+  for (const { agent, action, count } of holds("approved") ? await q.granted(piece) : [])
+    yield counted("requests", { agent, name: action, part: "granted" }, count);
   for (const { agent, ms } of holds("request.approved", "request.rejected") ? await q.decisionWaits(piece) : []) {
     yield counted("waits", { agent, part: bucketOf(ms) });
     yield counted("waits", { agent, part: WAITED_MS }, ms);
