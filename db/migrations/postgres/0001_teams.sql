@@ -1,3 +1,27 @@
+CREATE TABLE "grants" (
+	"seq" bigint PRIMARY KEY NOT NULL,
+	"id" text NOT NULL,
+	"agent" text NOT NULL,
+	"action" text NOT NULL,
+	"request" bigint NOT NULL,
+	"request_id" text NOT NULL,
+	"person" text NOT NULL,
+	"holds" text NOT NULL,
+	"target" text NOT NULL,
+	"key" text,
+	"fingerprint" text,
+	"free" text,
+	"fields" text,
+	"created_at" bigint NOT NULL,
+	"expires_at" bigint NOT NULL,
+	"open_until" bigint,
+	"max_uses" bigint,
+	"used" bigint NOT NULL,
+	"ending" text,
+	"ended_at" bigint,
+	"ended_by" text
+);
+--> statement-breakpoint
 CREATE TABLE "lanes" (
 	"queue" text NOT NULL,
 	"lane" text NOT NULL,
@@ -17,11 +41,18 @@ ALTER TABLE "requests" ADD COLUMN "original" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "quorum" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "lane" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "escalate_at" bigint;--> statement-breakpoint
+ALTER TABLE "requests" ADD COLUMN "grant_id" text;--> statement-breakpoint
 ALTER TABLE "users" ADD COLUMN "subject" text;--> statement-breakpoint
 ALTER TABLE "users" ADD COLUMN "membership" text;--> statement-breakpoint
+CREATE UNIQUE INDEX "grants_id" ON "grants" USING btree ("id");--> statement-breakpoint
+CREATE INDEX "grants_key" ON "grants" USING btree ("key","open_until") WHERE "grants"."open_until" is not null;--> statement-breakpoint
+CREATE INDEX "grants_open" ON "grants" USING btree ("open_until") WHERE "grants"."open_until" is not null;--> statement-breakpoint
+CREATE INDEX "grants_unended" ON "grants" USING btree ("expires_at") WHERE "grants"."ending" is null;--> statement-breakpoint
+CREATE INDEX "grants_request" ON "grants" USING btree ("request");--> statement-breakpoint
 CREATE INDEX "requests_lane" ON "requests" USING btree ("lane","seq") WHERE "requests"."lane" is not null;--> statement-breakpoint
 CREATE INDEX "requests_original" ON "requests" USING btree ("original","seq") WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX "requests_escalation" ON "requests" USING btree ("escalate_at") WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
+CREATE INDEX "requests_grant" ON "requests" USING btree ("grant_id","status","seq") WHERE "requests"."grant_id" is not null;--> statement-breakpoint
 CREATE INDEX "requests_action" ON "requests" USING btree ("action_key","seq") WHERE "requests"."lane" is null;--> statement-breakpoint
 UPDATE requests SET lane = agent || chr(9) || action_key WHERE status = 'pending_approval';--> statement-breakpoint
 UPDATE requests SET quorum = '{"approved":["' || (

@@ -1,3 +1,32 @@
+CREATE TABLE `grants` (
+	`seq` integer PRIMARY KEY NOT NULL,
+	`id` text NOT NULL,
+	`agent` text NOT NULL,
+	`action` text NOT NULL,
+	`request` integer NOT NULL,
+	`request_id` text NOT NULL,
+	`person` text NOT NULL,
+	`holds` text NOT NULL,
+	`target` text NOT NULL,
+	`key` text,
+	`fingerprint` text,
+	`free` text,
+	`fields` text,
+	`created_at` integer NOT NULL,
+	`expires_at` integer NOT NULL,
+	`open_until` integer,
+	`max_uses` integer,
+	`used` integer NOT NULL,
+	`ending` text,
+	`ended_at` integer,
+	`ended_by` text
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `grants_id` ON `grants` (`id`);--> statement-breakpoint
+CREATE INDEX `grants_key` ON `grants` (`key`,`open_until`) WHERE "grants"."open_until" is not null;--> statement-breakpoint
+CREATE INDEX `grants_open` ON `grants` (`open_until`) WHERE "grants"."open_until" is not null;--> statement-breakpoint
+CREATE INDEX `grants_unended` ON `grants` (`expires_at`) WHERE "grants"."ending" is null;--> statement-breakpoint
+CREATE INDEX `grants_request` ON `grants` (`request`);--> statement-breakpoint
 CREATE TABLE `lanes` (
 	`queue` text NOT NULL,
 	`lane` text NOT NULL,
@@ -17,9 +46,11 @@ ALTER TABLE `requests` ADD `original` text;--> statement-breakpoint
 ALTER TABLE `requests` ADD `quorum` text;--> statement-breakpoint
 ALTER TABLE `requests` ADD `lane` text;--> statement-breakpoint
 ALTER TABLE `requests` ADD `escalate_at` integer;--> statement-breakpoint
+ALTER TABLE `requests` ADD `grant_id` text;--> statement-breakpoint
 CREATE INDEX `requests_lane` ON `requests` (`lane`,`seq`) WHERE "requests"."lane" is not null;--> statement-breakpoint
 CREATE INDEX `requests_original` ON `requests` (`original`,`seq`) WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX `requests_escalation` ON `requests` (`escalate_at`) WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
+CREATE INDEX `requests_grant` ON `requests` (`grant_id`,`status`,`seq`) WHERE "requests"."grant_id" is not null;--> statement-breakpoint
 CREATE INDEX `requests_action` ON `requests` (`action_key`,`seq`) WHERE "requests"."lane" is null;--> statement-breakpoint
 ALTER TABLE `users` ADD `subject` text;--> statement-breakpoint
 ALTER TABLE `users` ADD `membership` text;--> statement-breakpoint
