@@ -1,34 +1,53 @@
 import * as z from "zod";
+import { queueOf } from "@/db/lanes";
+import type { Lane } from "@/db/queries/lanes";
 import { actionName, agentName, pageSize, parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Inbox } from "@/lib/model/types/request";
 import type { Gate } from "@/lib/records/gate";
-import { summaries } from "@/lib/records/views";
+import { inboxItems, lanesFor, pendingIn } from "@/lib/records/rights";
 
 const inboxQuery = z.strictObject({
   agent: agentName.optional(),
   action: actionName.optional(),
+  mine: z.boolean().optional(),
   limit: pageSize(50, 2000),
 });
 
+const MAX_GROUPS = 50;
+
+function groupsIn(lanes: Lane[]): Inbox["groups"] {
+  const groups = new Map<string, Inbox["groups"][number]>();
+  for (const lane of lanes) {
+    const pending = lane.pending + (groups.get(queueOf(lane))?.pending ?? 0);
+    groups.set(queueOf(lane), { agent: lane.agent, action: lane.actionKey, pending });
+  }
+  return [...groups]
+    .filter(([, group]) => group.pending > 1)
+    .sort(([name, one], [otherName, other]) => other.pending - one.pending || (name < otherName ? -1 : 1))
+    .slice(0, MAX_GROUPS)
+    .map(([, group]) => group);
+}
+
 export async function listInbox(gate: Gate, actor: Actor, input: unknown): Promise<Inbox> {
   requireReader(actor);
-  const { agent, action, limit } = parseInput(inboxQuery, input);
+  const { limit, ...filter } = parseInput(inboxQuery, input);
   const { read } = gate.store;
-  const rows = await read.requests(
-    { statuses: ["pending_approval"], agent, actionKey: action?.toLowerCase() },
-    "oldest",
-    limit + 1,
-  );
-  const queues = await read.queues();
+  const { all, own, chosen } = await lanesFor(read, actor, filter);
+  const rows =
+    chosen.length > 0 && chosen.length === all.length
+      ? await read.requests({ statuses: ["pending_approval"] }, "oldest", limit + 1)
+      : await read.requestsInLanes(chosen, { first: "oldest", limit: limit + 1 });
   const agents = new Map<string, number>();
-  for (const queue of queues) agents.set(queue.agent, (agents.get(queue.agent) ?? 0) + queue.pending);
+  for (const { agent, pending } of all) agents.set(agent, (agents.get(agent) ?? 0) + pending);
   return {
-    items: await summaries(read, rows.slice(0, limit)),
+    items: await inboxItems(read, actor, rows.slice(0, limit)),
     more: rows.length > limit,
-    total: queues.reduce((total, queue) => total + queue.pending, 0),
+    total: pendingIn(all),
+    mine: pendingIn(own),
+    groups: groupsIn(chosen),
     agents: [...agents.keys()].sort().map((name) => ({ name, pending: agents.get(name) ?? 0 })),
-    actions: [...new Set(queues.map((queue) => queue.actionKey))].sort(),
+    actions: [...new Set(all.map((lane) => lane.actionKey))].sort(),
   };
 }
