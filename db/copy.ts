@@ -1,8 +1,8 @@
 import { Problem } from "@/lib/model/problem";
-import type { Engine } from "./engine";
+import { type Engine, SHREDDED } from "./engine";
 import { unavailable } from "./errors";
 import { type Queries, queriesFor } from "./queries/queries";
-import type { StateRow, TableName } from "./rows";
+import type { ContentRow, StateRow, TableName } from "./rows";
 
 export async function requireEmpty(q: Queries): Promise<StateRow> {
   const state = await q.state();
@@ -23,6 +23,8 @@ export async function reopen(engine: Engine): Promise<void> {
   await engine.commit(false);
 }
 
+const stored = (contents: ContentRow[]): ContentRow[] => contents.filter(({ request }) => request !== SHREDDED);
+
 /**
  * Copies one consistent moment of a database into an empty one of either engine, in one transaction.
  * `adjust` gives the copy's state row, just before the commit. Returns the length of the copied chain.
@@ -38,9 +40,11 @@ export async function copyDatabase(
     let state = await requireEmpty(q);
     // A server that was started on the target, but never set up, has left its setup link there.
     await connection.exec("delete from credentials; delete from sign_ins");
-    for await (const { table, rows } of source.snapshot(Object.keys(connection.tables) as TableName[])) {
+    // The search index is the engine's own. Without its cursor, the copy builds it anew.
+    const names = (Object.keys(connection.tables) as TableName[]).filter((name) => name !== "searchCursor");
+    for await (const { table, rows } of source.snapshot(names)) {
       if (table === "state") state = (rows[0] as StateRow | undefined) ?? state;
-      else if (rows.length > 0) await connection.insert<TableName>(table, rows);
+      else await connection.insert<TableName>(table, table === "contents" ? stored(rows as ContentRow[]) : rows);
     }
     await q.saveState(adjust(state));
     await target.commit(false);

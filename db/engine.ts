@@ -1,6 +1,7 @@
 import type { AnyColumn, SQL } from "drizzle-orm";
 import type { NodePgDatabase } from "drizzle-orm/node-postgres";
-import type { Row, TableName, Tables } from "./rows";
+import type { ContentKey, Row, TableName, Tables } from "./rows";
+import type { SearchIndex } from "./search-index";
 
 /** A connection, with the few things that the two dialects spell differently. */
 export interface Connection {
@@ -13,6 +14,9 @@ export interface Connection {
   /** Stores many rows at once. `onConflict` is a clause that both dialects understand. */
   insert<Name extends TableName>(table: Name, rows: Row<Name>[], onConflict?: string): Promise<void>;
   exec(statements: string): Promise<void>;
+  search: SearchIndex;
+  /** Takes contents away, as thoroughly as the engine can. */
+  shred(keys: ContentKey[]): Promise<void>;
 }
 
 export interface Engine {
@@ -29,10 +33,15 @@ export interface Engine {
   listen(hint: () => void): void;
   /** Every row of the given tables as of one moment, in pieces of bounded size. */
   snapshot(tables: TableName[]): AsyncIterable<{ table: TableName; rows: Row<TableName>[] }>;
+  /** Takes what was shredded out of the files, where the engine can. False if a reader or writer was in the way. */
+  scrub(): Promise<boolean>;
   /** What the engine finds wrong with its own storage or durability. */
   check(): Promise<string[]>;
   close(): Promise<void>;
 }
+
+/** The `request` of a row of `contents` that has been emptied where it lay. */
+export const SHREDDED = -1;
 
 /** How long a write waits for the lock before it gives up with `unavailable`. */
 export const LOCK_TIMEOUT_MS = 10_000;

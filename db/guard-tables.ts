@@ -103,7 +103,10 @@ export function defineGuardTables({ table, index, uniqueIndex, primaryKey, text,
         at: int("at").notNull(),
         dismissedBy: text("dismissed_by"),
       },
-      (t) => [index("findings_run").on(t.runKey, t.hash)],
+      (t) => [
+        index("findings_run").on(t.runKey, t.hash),
+        index("findings_request").on(t.requestId).where(isNotNull(t.requestId)),
+      ],
     ),
 
     /**

@@ -7,6 +7,7 @@ export type Row<Name extends TableName> = Tables[Name]["$inferSelect"];
 export type StateRow = Row<"state">;
 export type RequestRow = Row<"requests">;
 export type ContentRow = Row<"contents">;
+export type ContentKey = Pick<ContentRow, "request" | "entry" | "name">;
 export type DecisionRow = Row<"decisions">;
 export type AttemptRow = Row<"attempts">;
 export type AuditRow = Row<"audit">;

@@ -5,6 +5,7 @@ import type { CauseCode, DecisionView, Status } from "@/lib/model/types/request"
 import type { Effect } from "@/lib/model/types/verdict";
 import { defineCheckpointTables } from "./checkpoint-tables";
 import type { Bit, Dialect } from "./dialect";
+import { defineErasureTables } from "./erasure-tables";
 import { defineGrantTables } from "./grant-tables";
 import { defineGuardTables } from "./guard-tables";
 import { defineJobTables } from "./job-tables";
@@ -23,6 +24,7 @@ export function defineTables(dialect: Dialect) {
   return {
     ...defineCheckpointTables(dialect),
     ...defineGrantTables(dialect),
+    ...defineErasureTables(dialect),
     ...defineGuardTables(dialect),
     ...defineJobTables(dialect),
     ...defineNotifyTables(dialect),
@@ -145,12 +147,17 @@ export function defineTables(dialect: Dialect) {
     ),
 
     /** Several keys can lead to one request, when later submissions joined it. */
-    idempotencyKeys: table("idempotency_keys", {
-      /** `agent/key`. */
-      key: text("key").primaryKey(),
-      bodyHash: text("body_hash").notNull(),
-      request: int("request").notNull(),
-    }),
+    idempotencyKeys: table(
+      "idempotency_keys",
+      {
+        /** `agent/key`. */
+        key: text("key").primaryKey(),
+        /** Empty once the request's payload is erased. */
+        bodyHash: text("body_hash").notNull(),
+        request: int("request").notNull(),
+      },
+      (t) => [index("idempotency_keys_request").on(t.request)],
+    ),
 
     /** What agents, people and targets wrote, as JSON text. Apart, so that a status change does not rewrite it. */
     contents: table(

@@ -95,6 +95,10 @@ const WORDINGS: Record<string, Wording> = {
   "request.resolved": ({ decision }) => `recorded that {request} ${decision === "ran" ? "ran" : "did not run"}`,
   "request.retried": "had {request} retried",
   "request.late_answer": "recorded a late answer to {request}",
+  "request.erased": "erased the contents of {request}",
+  "run.erased": "erased what {agent}’s run {run} reported",
+  "retention.erased": ({ parts, requests }) =>
+    `erased the ${parts} of ${requests ? plural(Number(requests), "request") : "some runs"}, whose time was over`,
   "run.started": ({ dryRun, job }) =>
     `started the ${dryRun ? "dry run" : "run"} {run}${job ? " of the job {job}" : ""}`,
   "run.step": (data) =>

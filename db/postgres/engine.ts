@@ -5,6 +5,7 @@ import { layoutOf, rowsPerPiece } from "@/db/columns";
 import { type Connection, type Engine, LOCK_TIMEOUT_MS } from "@/db/engine";
 import type { TableName } from "@/db/rows";
 import { tables } from "./schema";
+import { postgresSearch } from "./search";
 
 /** "hold" in ASCII. Advisory locks are per database, so installations on one server do not meet. */
 const WRITE_LOCK = 0x686f6c64;
@@ -41,6 +42,14 @@ function connect(client: pg.Pool | pg.Client): Connection {
       await client.query({ name: insert.name, text: insert.text, values });
     },
     exec: async (statements) => void (await client.query(statements)),
+    search: postgresSearch(client),
+    async shred(keys) {
+      await client.query(
+        `delete from contents using unnest($1::bigint[], $2::bigint[], $3::text[]) as gone (request, entry, name)
+          where (contents.request, contents.entry, contents.name) = (gone.request, gone.entry, gone.name)`,
+        [keys.map(({ request }) => request), keys.map(({ entry }) => entry), keys.map(({ name }) => name)],
+      );
+    },
   };
 }
 
@@ -120,6 +129,8 @@ export async function openPostgres(url: string): Promise<Engine> {
         drop(client);
       }
     },
+    // Old row versions are for the server's own vacuum to reuse.
+    scrub: async () => true,
     async check() {
       const { rows } = await pool.query("select current_setting('fsync') as fsync");
       return rows[0].fsync === "on" ? [] : ["The server runs with fsync off, so a power cut can lose commits."];

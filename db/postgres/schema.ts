@@ -45,4 +45,6 @@ export const {
   outbox,
   paces,
   alerts,
+  searchCursor,
+  erasureMarks,
 } = tables;

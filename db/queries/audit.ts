@@ -1,4 +1,4 @@
-import { and, asc, between, desc, eq, gt, gte, inArray, lt, sql } from "drizzle-orm";
+import { and, asc, between, desc, eq, gt, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import type { AuditRow, ContentRow } from "@/db/rows";
 import { slot, statement, when } from "./statement";
@@ -13,6 +13,10 @@ export interface EntryFilter {
   after?: number;
   before?: number;
 }
+
+export type First = "oldest" | "newest";
+
+const FILTERED = ["request", "agent", "actionKey", "person", "outcome"] as const;
 
 export function auditQueries({ db, tables, anyOf, each }: Connection) {
   const { audit, contents, requests } = tables;
@@ -39,20 +43,39 @@ export function auditQueries({ db, tables, anyOf, each }: Connection) {
       ),
   );
 
+  const ofRequests = statement(() => db.select({ seq: audit.seq }).from(audit).where(anyOf(audit.request, "requests")));
+  const bySeq = statement(() => db.select().from(audit).where(anyOf(audit.seq, "seqs")));
+  const passing = (filter: EntryFilter): SQL | undefined =>
+    and(
+      ...FILTERED.map((name) => when(filter[name], (value) => eq(audit[name], value))),
+      when(filter.after, (seq) => gt(audit.seq, seq)),
+      when(filter.before, (seq) => lt(audit.seq, seq)),
+    );
+  const order = (first: First): SQL => (first === "oldest" ? asc(audit.seq) : desc(audit.seq));
+
   return {
-    async entries(filter: EntryFilter, first: "oldest" | "newest", limit: number): Promise<AuditRow[]> {
-      const conditions = and(
-        when(filter.request, (request) => eq(audit.request, request)),
-        when(filter.agent, (agent) => eq(audit.agent, agent)),
-        when(filter.actionKey, (key) => eq(audit.actionKey, key)),
-        when(filter.person, (person) => eq(audit.person, person)),
-        when(filter.outcome, (outcome) => eq(audit.outcome, outcome)),
-        when(filter.after, (seq) => gt(audit.seq, seq)),
-        when(filter.before, (seq) => lt(audit.seq, seq)),
-      );
-      const order = first === "oldest" ? asc(audit.seq) : desc(audit.seq);
-      return db.select().from(audit).where(conditions).orderBy(order).limit(limit);
-    },
+    entries: async (filter: EntryFilter, first: First, limit: number): Promise<AuditRow[]> =>
+      db.select().from(audit).where(passing(filter)).orderBy(order(first)).limit(limit),
+    /** Of the entries that are about a request no newer than `newest`. */
+    entryKeys: async (
+      filter: EntryFilter,
+      newest: number,
+      first: First,
+      limit: number,
+    ): Promise<{ seq: number; request: number }[]> =>
+      db
+        .select({ seq: audit.seq, request: sql<number>`${audit.request}` })
+        .from(audit)
+        .where(and(passing(filter), sql`${audit.request} + 0 <= ${newest}`))
+        .orderBy(order(first))
+        .limit(limit),
+    entrySeqsOf: async (requests: number[]): Promise<number[]> =>
+      (await ofRequests({ requests: JSON.stringify(requests) })).map(({ seq }) => seq),
+    /** The filter is applied here: given it, the engine might read all of an agent's entries to find these few. */
+    entriesAmong: async (seqs: number[], filter: EntryFilter, first: First): Promise<AuditRow[]> =>
+      (await bySeq({ seqs: JSON.stringify(seqs) }))
+        .filter((row) => FILTERED.every((name) => filter[name] === undefined || filter[name] === row[name]))
+        .sort((a, b) => (first === "oldest" ? a.seq - b.seq : b.seq - a.seq)),
     /** Times never fall along the chain, so a span of time is a span of `seq`. */
     async firstSeqFrom(time: number): Promise<number | undefined> {
       const later = db.select({ seq: audit.seq }).from(audit).where(gte(audit.at, time));

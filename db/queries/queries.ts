@@ -4,6 +4,7 @@ import { auditQueries } from "./audit";
 import { checkpointQueries } from "./checkpoints";
 import { configQueries } from "./config";
 import { deskQueries } from "./desk";
+import { erasureQueries } from "./erasure";
 import { grantQueries } from "./grants";
 import { jobQueries } from "./jobs";
 import { laneQueries } from "./lanes";
@@ -12,6 +13,7 @@ import { peopleQueries } from "./people";
 import { repeatQueries } from "./repeats";
 import { requestQueries } from "./requests";
 import { runQueries } from "./runs";
+import { searchQueries } from "./search";
 import { tallyQueries } from "./tallies";
 import { usageQueries } from "./usage";
 
@@ -21,6 +23,7 @@ const GROUPS = [
   configQueries,
   deskQueries,
   grantQueries,
+  erasureQueries,
   jobQueries,
   laneQueries,
   notifyQueries,
@@ -28,6 +31,7 @@ const GROUPS = [
   repeatQueries,
   requestQueries,
   runQueries,
+  searchQueries,
   tallyQueries,
   usageQueries,
 ] as const;

@@ -3,10 +3,11 @@ import Database from "better-sqlite3";
 import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/better-sqlite3";
 import { layoutOf, rowsPerPiece } from "@/db/columns";
-import { type Connection, type Engine, LOCK_TIMEOUT_MS } from "@/db/engine";
+import { type Connection, type Engine, LOCK_TIMEOUT_MS, SHREDDED } from "@/db/engine";
 import type { Row, TableName } from "@/db/rows";
 import { useFile } from "./files";
 import { tables } from "./schema";
+import { sqliteSearch } from "./search";
 
 /** Stores the rows from `at` on, as many as it was made for. */
 type Inserter = (rows: object[], at: number) => void;
@@ -41,6 +42,14 @@ function connect(client: Database.Database): Connection {
       }
     },
     exec: async (statements) => void client.exec(statements),
+    search: sqliteSearch(client),
+    // Deleting a row makes SQLite move its neighbours, and `secure_delete` does not always wipe where they were.
+    async shred(keys) {
+      const empty = client.prepare(
+        `update contents set request = ${SHREDDED}, salt = '', text = '' where request = ? and entry = ? and name = ?`,
+      );
+      for (const { request, entry, name } of keys) empty.run(request, entry, name);
+    },
   };
 }
 
@@ -110,6 +119,8 @@ export async function openSqlite(file: string, throwAway = false): Promise<Engin
         source.close();
       }
     },
+    // The log holds the old pages until it is cut off, and the file until the log is played into it.
+    scrub: async () => !client.inTransaction && client.pragma("wal_checkpoint(truncate)", { simple: true }) === 0,
     async check() {
       const findings = readClient.prepare<[], string>("pragma quick_check").pluck().all();
       return findings.filter((finding) => finding !== "ok");

@@ -41,4 +41,6 @@ export const {
   outbox,
   paces,
   alerts,
+  searchCursor,
+  erasureMarks,
 } = tables;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { STATUSES } from "@/lib/model/status";
 import type { AuditEntry } from "@/lib/model/types/audit";
+import type { Erasure } from "@/lib/model/types/erasure";
 import type { FindingView } from "@/lib/model/types/guard";
 import type { RequestView } from "@/lib/model/types/request";
 import type { ReportedStep, RequestStep, RunSummary, RunUsage, RunView } from "@/lib/model/types/run";
@@ -162,7 +163,18 @@ export const ANSWERS = {
       z.object({ id: z.string(), ok: z.boolean(), status: z.enum(STATUSES).optional(), problem: object.optional() }),
     ),
   }),
-  Entry: z.object(entryFields),
+  Entries: z.object({
+    items: z.array(z.object(entryFields)),
+    next: z.string().nullable(),
+    unsearched: z.int().optional().describe("With q: how many of the newest entries the search index lacks."),
+  }),
+  Erasure: z.object({
+    id: z.uuid(),
+    contents: z.int().describe("How many contents were deleted."),
+    repeats: z.int().describe("How many already_rejected repeats were erased with it."),
+    equal: z.array(z.uuid()).describe("The newest equal requests, which keep their own copies."),
+    lingers: z.boolean().describe("A reader keeps the old bytes in SQLite's files for now."),
+  } satisfies Fields<Erasure>),
   Problem: z.object({
     type: z.string(),
     code: z.string(),

@@ -20,7 +20,8 @@ const pageOf = (items: object): object =>
 const CONTENT: Record<Route["answers"], object> = {
   request: json(reference("Request")),
   requests: pageOf(reference("Request")),
-  entries: pageOf(reference("Entry")),
+  entries: json(reference("Entries")),
+  erasure: json(reference("Erasure")),
   progress: json(reference("Progress")),
   finished: json(reference("Finished")),
   run: json(reference("Run")),

@@ -45,6 +45,7 @@ export interface Route {
     | "requests"
     | "entries"
     | "export"
+    | "erasure"
     | "progress"
     | "finished"
     | "run"

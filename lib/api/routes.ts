@@ -2,6 +2,7 @@ import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
 import { exportAudit, exportQuery } from "@/lib/operations/audit/export";
 import { auditQuery, listAudit } from "@/lib/operations/audit/list";
+import { eraseRequest, erasureBody } from "@/lib/operations/erasure/erase-request";
 import { cancelRequest } from "@/lib/operations/requests/cancel";
 import { claimBody, claimRequest } from "@/lib/operations/requests/claim";
 import { decideRequest, decisionBody } from "@/lib/operations/requests/decide";
@@ -100,6 +101,15 @@ export const ROUTES: Route[] = [
     summary: "Settle a failed, unknown or unverified request (reviewers and admins)",
     body: resolutionBody,
     ...onRequest(resolveRequest),
+  },
+  {
+    method: "POST",
+    path: "/requests/:id/erase",
+    name: "eraseRequest",
+    summary: "Erase the contents of a request that has ended (admins)",
+    body: erasureBody,
+    answers: "erasure",
+    handle: async (asked) => JSON.stringify(await eraseRequest(asked.gate, asked.actor, fieldsOf(asked, "id"))),
   },
   ...RUN_ROUTES,
   ...GRANT_ROUTES,

@@ -113,6 +113,7 @@ command(channel, "test <name>", "send a test message now", channels("channelTest
 const audit = group("audit", "export and verify the audit log");
 command(audit, "export", "write the log to standard output", audits("auditExport"))
   .addOption(new Option("--format <format>").choices(["jsonl", "csv"]).default("jsonl"))
+  .option("-q, --q <text>", "only requests whose payload has these words")
   .option("--agent <name>")
   .option("--action <name>")
   .option("--person <email>")
@@ -132,6 +133,10 @@ command(audit, "key", "print the public key that checks checkpoints", audits("au
 command(audit, "checkpoint", "sign the log as it stands, and print the checkpoint", audits("auditCheckpoint"))
   .option("--new-key", "change to the key in the key file, and make one if there is none")
   .option("--accept-log", "give up the checkpoints that the log contradicts, as after a restore");
+
+command(program, "erase <id>", "erase the contents of a request that has ended", lazy(() => import("./erase"))("erase"))
+  .option("--run", "also erase the input, steps and output of its run")
+  .option("--yes", "do not ask first");
 
 command(program, "pause", "block new requests and start nothing", installation("pause")).option(
   "--agent <name>",

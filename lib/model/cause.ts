@@ -14,6 +14,8 @@ export interface Circumstances {
   detail: string | null;
   /** The note of the decision that led here. */
   note: string | null;
+  /** What of the request is gone. */
+  erased?: string[];
   /** The approvals that it waits for, if not just anyone's. */
   missing?: string;
   /** The payload, if a person has edited it. */
@@ -127,6 +129,7 @@ export function explain(circumstances: Circumstances): Cause {
   }
   if (missing) cause.message += ` Still missing: ${missing}.`;
   if (edit) cause.message += ` ${editSays(circumstances, edit)}`;
+  if (circumstances.erased) cause.message += ` Erased since: its ${circumstances.erased.join(" and ")}.`;
   if (note) cause.message += ` The reviewer's note: ${note}`;
   return cause;
 }

@@ -1,5 +1,5 @@
 import { conditionCompiler } from "./conditions";
-import { choice, count, expiry, list, mapping, section, timezone } from "./fields";
+import { choice, count, expiry, keep, list, mapping, section, timezone } from "./fields";
 import { idReader } from "./ids";
 import type { Policy } from "./policy";
 import { readActions, undeclaredActions } from "./read-actions";
@@ -31,6 +31,7 @@ export const FILE = section({
   expireAfter: expiry.optional(),
   maxPending: count(1_000_000_000).optional(),
   timezone: timezone.optional(),
+  retention: section({ payloads: keep.optional(), results: keep.optional() }).nullish(),
   ...GUARD_KEYS,
   ...NOTIFICATION_KEYS,
 });
@@ -76,6 +77,10 @@ export function compilePolicy(text: string): Policy {
     defaultEffect: settings?.default ?? "hold",
     expireAfterMs: settings?.expireAfter ?? null,
     maxPending: settings?.maxPending ?? 1000,
+    retention: {
+      payloads: settings?.retention?.payloads ?? Infinity,
+      results: settings?.retention?.results ?? Infinity,
+    },
     connectors,
     rules,
     timezone: settings?.timezone ?? "UTC",

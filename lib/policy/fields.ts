@@ -173,6 +173,12 @@ export const expiry = z
   .meta(writtenDuration("never"))
   .transform(reading((value) => (value === "never" ? Infinity : readDuration(value, "3650d", ", or never"))));
 
+/** How long something is kept, in milliseconds; Infinity for `forever`. "Never" could be read both ways. */
+export const keep = z
+  .unknown()
+  .meta(writtenDuration("forever"))
+  .transform(reading((value) => (value === "forever" ? Infinity : readDuration(value, "36500d", ", or forever"))));
+
 /** A JSON Schema for a payload, a result or an output, which its own compiler checks. */
 export const embeddedSchema = z.unknown().meta({ type: "object" });
 

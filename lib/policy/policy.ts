@@ -1,6 +1,7 @@
 import type { CallTemplate } from "@/lib/calls/template";
 import type { Exact, ExactObject } from "@/lib/model/json";
 import type { Call, Connector, HttpCall, HttpConnector, ToolIdentity } from "@/lib/model/types/call";
+import type { Part } from "@/lib/model/types/erasure";
 import type { Effect, Need } from "@/lib/model/types/verdict";
 import type { Notifications } from "./read-channels";
 import type { Job } from "./read-jobs";
@@ -11,6 +12,8 @@ export interface Policy extends Notifications {
   /** Infinity for `never`, null when the file does not say; likewise on actions and rules. */
   expireAfterMs: number | null;
   maxPending: number;
+  /** How long each part is kept after its request has ended, in milliseconds; Infinity for good. */
+  retention: Record<Part, number>;
   connectors: Map<string, Connector>;
   /** The connector of each classifier that the policy names. */
   classifiers: HttpConnector[];

@@ -2,6 +2,7 @@ import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { sealText } from "@/lib/model/chain";
+import { isPayloadErased } from "@/lib/model/erasure";
 import { isMet, withApproval } from "@/lib/model/quorum";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { UserActor } from "@/lib/model/types/identity";
@@ -63,7 +64,7 @@ export function recordDecision(tx: Tx, row: RequestRow, { decision, actor, at, n
 /** How a person can settle the request now. Only the agent can repeat what the agent ran. */
 export function resolutionsFor(row: RequestRow): Resolution[] {
   const unsettled = isInDoubt(row.status) || (row.status === "failed" && row.code !== "resolved");
-  if (!unsettled) return [];
+  if (!unsettled || isPayloadErased(row)) return [];
   return row.status === "unverified" || row.connector === null
     ? ["ran", "did_not_run"]
     : ["ran", "did_not_run", "retry"];

@@ -29,11 +29,11 @@ export async function findRequest(q: Queries, actor: Actor, id: string): Promise
 }
 
 /** The leading items whose contents fit in memory together; always at least one. */
-export function fitting<Item extends { size: number }>(items: Item[]): Item[] {
+export function fitting<Item extends { size: number }>(items: Item[], maxSize = MAX_LOADED_SIZE): Item[] {
   let size = 0;
   return items.filter((item, position) => {
     size += item.size;
-    return position === 0 || size <= MAX_LOADED_SIZE;
+    return position === 0 || size <= maxSize;
   });
 }
 

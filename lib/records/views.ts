@@ -2,6 +2,7 @@ import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import { explain } from "@/lib/model/cause";
 import { approvalOf, missingWords } from "@/lib/model/quorum";
+import { isOpen } from "@/lib/model/status";
 import { iso, isoOrNull } from "@/lib/model/time";
 import type { DecisionView, Edit, Flag, RequestSummary, RequestView } from "@/lib/model/types/request";
 import { callOf, contentOf, type Loaded, payloadOf, textOf } from "./load";
@@ -23,8 +24,17 @@ function editOf(request: Loaded): Edit | null {
   return {
     by: edit.person,
     at: iso(edit.at),
-    original: contentOf(request, "payload", request.row.seq)?.text ?? "null",
+    original: contentOf(request, "payload", request.row.seq)?.text ?? "{}",
   };
+}
+
+/** Only a request that has ended can be erased. Should an open one lack its payload, that is a fault. */
+function erasedOf(request: Loaded): RequestView["erased"] {
+  const { status, resultEntry } = request.row;
+  if (isOpen(status)) return undefined;
+  const erased: RequestView["erased"] = contentOf(request, "payload") ? [] : ["payload"];
+  if (resultEntry !== null && !contentOf(request, "result", resultEntry)) erased.push("result");
+  return erased.length > 0 ? erased : undefined;
 }
 
 export function requestView(request: Loaded, publicUrl: string): RequestView {
@@ -34,6 +44,7 @@ export function requestView(request: Loaded, publicUrl: string): RequestView {
   const waits = status === "pending_approval";
   const quorum = row.quorum === null ? null : quorumOf(row);
   const edited = editOf(request);
+  const erased = erasedOf(request);
   const detail = textOf(request, "detail", waits && quorum ? quorum.entry : row.entry);
   const note = textOf(request, "note", row.entry) ?? decisions.at(-1)?.note ?? null;
   const isAllowed = code === "grant" || (row.effect === "allow" && code === "rule");
@@ -54,6 +65,7 @@ export function requestView(request: Loaded, publicUrl: string): RequestView {
       connected: row.connector !== null,
       detail,
       note,
+      erased,
       missing: waits && quorum ? missingWords(quorum) : undefined,
       edit: edited ? contentOf(request, "payload")?.text : undefined,
     }),
@@ -61,7 +73,8 @@ export function requestView(request: Loaded, publicUrl: string): RequestView {
     wouldBe,
     verdict: { effect: row.effect, rule, policyVersion: row.policyVersion },
     grant: row.grantId,
-    payload: payloadOf(request).text,
+    payload: erased?.includes("payload") ? "{}" : payloadOf(request).text,
+    erased,
     edited,
     approval: quorum && approvalOf(quorum, waits),
     context: contentOf(request, "context")?.text ?? null,

@@ -1,8 +1,9 @@
 import type { ProblemData } from "@/lib/model/problem";
-import type { AuditEntry, AuditFilter, ExportedEntry, Verification } from "@/lib/model/types/audit";
+import type { AuditFilter, AuditPage, ExportedEntry, Verification } from "@/lib/model/types/audit";
 import type { Channels, TestResult } from "@/lib/model/types/channel";
 import type { SignedLog } from "@/lib/model/types/checkpoint";
 import type { DecisionInput, Decisions, DecisionsInput, EditPreview, Group } from "@/lib/model/types/decision";
+import type { Erasure } from "@/lib/model/types/erasure";
 import type { GrantDraft, GrantOffer, GrantView } from "@/lib/model/types/grant";
 import type { Calibration } from "@/lib/model/types/guard";
 import type { AgentView, LinkView, TokenView, UserActor, UserView } from "@/lib/model/types/identity";
@@ -64,6 +65,8 @@ export interface Operations {
   getGrant: Signed<{ id: string }, GrantView>;
   revokeGrant: Signed<{ id: string }, GrantView>;
 
+  eraseRequest: Signed<{ id: string; confirm: true; run?: boolean }, Erasure>;
+
   listAttention: Asked<AttentionGroup[]>;
   resolveRequest: Signed<{ id: string; resolution: "ran" | "did_not_run" | "retry"; note?: string }, RequestView>;
   /** `skipped` counts requests that were settled without running, because an equal one runs or has run. */
@@ -91,7 +94,7 @@ export interface Operations {
   testChannel: Signed<{ name: string }, TestResult>;
 
   /** Newest first. */
-  listAudit: Signed<AuditFilter & { cursor?: string; limit?: number }, Page<AuditEntry>>;
+  listAudit: Signed<AuditFilter & { cursor?: string; limit?: number }, AuditPage>;
   /** Oldest first. Of the contents it carries notes and details. */
   getHistory: Signed<{ id: string }, ExportedEntry[]>;
   exportAudit: Signed<AuditFilter & { format: "jsonl" | "csv" }, AsyncIterable<string>>;

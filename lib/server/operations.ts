@@ -4,6 +4,7 @@ import { exportAudit } from "@/lib/operations/audit/export";
 import { getHistory } from "@/lib/operations/audit/history";
 import { listAudit } from "@/lib/operations/audit/list";
 import { verifyAudit } from "@/lib/operations/audit/verify";
+import { eraseRequest } from "@/lib/operations/erasure/erase-request";
 import { addGrant } from "@/lib/operations/grants/add";
 import { getGrant } from "@/lib/operations/grants/get";
 import { listGrants } from "@/lib/operations/grants/list";
@@ -77,6 +78,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     closeRun: bind(closeRun),
     decideRequest: bind(decideRequest),
     dismissFindings: bind(dismissFindings),
+    eraseRequest: bind(eraseRequest),
     exportAudit: bind(exportAudit),
     exportRun: bind(exportRun),
     exportUsage: bind(exportUsage),

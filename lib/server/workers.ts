@@ -14,6 +14,7 @@ import type { Recording, Slot, Work } from "@/lib/records/work";
 import { CHECKPOINT_MS, checkpointer } from "./checkpointer";
 import { jobWatcher, WATCH_MS } from "./job-watch";
 import { NOTIFY_MS, notifier } from "./notifier";
+import { UPKEEP_MS, upkeep } from "./upkeep";
 
 const POLL_MS = 200;
 const FOLD_MS = 1000;
@@ -67,6 +68,10 @@ export class Workers {
     watchNow();
     this.#every(FOLD_MS, () => foldTallies(gate));
     this.#every(USAGE_MS, () => foldUsage(gate, () => this.#stoppedAt === null));
+    this.#every(
+      UPKEEP_MS,
+      upkeep(gate, () => this.#stoppedAt === null),
+    );
     const track = (sending: Promise<void>): void => this.#track(this.#calls, sending);
     this.#every(
       NOTIFY_MS,

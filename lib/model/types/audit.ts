@@ -1,4 +1,4 @@
-import type { Status } from "./request";
+import type { Page, Status } from "./request";
 
 export interface AuditData {
   agent?: string;
@@ -29,7 +29,12 @@ export interface ExportedEntry extends AuditEntry {
   contents?: Record<string, { salt: string; text: string }>;
 }
 
+/** With a search, `unsearched` is how many of the newest entries the index lacks. */
+export type AuditPage = Page<AuditEntry> & { unsearched?: number };
+
 export interface AuditFilter {
+  /** Words that the request's payload has. */
+  q?: string;
   agent?: string;
   action?: string;
   /** An e-mail address. */

@@ -133,6 +133,8 @@ export interface RequestView {
   grant: string | null;
   /** What runs: the latest edit, if there is one. */
   payload: JsonText;
+  /** Only once something was erased. An erased `payload` reads `{}`, and the other contents null. */
+  erased?: ("payload" | "result")[];
   edited: Edit | null;
   /** Null where one approval by any reviewer is enough and nothing escalates. */
   approval: Approval | null;

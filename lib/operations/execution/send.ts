@@ -1,6 +1,7 @@
 import type { RequestRow } from "@/db/rows";
 import type { Batch, Tx } from "@/db/writer";
 import { type Sealed, seal, sealText } from "@/lib/model/chain";
+import { isPayloadErased } from "@/lib/model/erasure";
 import { SYSTEM } from "@/lib/model/permissions";
 import type { Call, Connector, Outcome } from "@/lib/model/types/call";
 import type { ActionSpec } from "@/lib/policy/policy";
@@ -63,7 +64,7 @@ function record(tx: Tx, row: RequestRow, { gate, started, action, outcome, resul
   if (!awaitsAnswer(row, gate.node, started.attempts)) {
     // The lease lapsed and the request has moved on. The answer changes nothing, but it is evidence.
     const data = { agent: row.agent, action: row.action, attempt: started.attempts, outcome: outcome.kind };
-    const contents = { result, detail: sealText(outcome.detail) };
+    const contents = isPayloadErased(row) ? undefined : { result, detail: sealText(outcome.detail) };
     appendAudit(tx, { type: "request.late_answer", actor: SYSTEM, at, request: row, data, contents });
     return;
   }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isPayloadErased } from "@/lib/model/erasure";
 import { note, parseInput } from "@/lib/model/input";
 import { requireReviewer } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
@@ -24,6 +25,8 @@ export async function resolveRequest(
   const resolved = await gate.store.write(async (tx) => {
     const row = await findRequest(tx.q, actor, id);
     const possible = resolutionsFor(row);
+    if (isPayloadErased(row))
+      throw new Problem("wrong_status", "There is nothing to settle or retry: the request's payload was erased.");
     if (possible.length === 0)
       throw new Problem(
         "wrong_status",

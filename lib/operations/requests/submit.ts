@@ -99,7 +99,9 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
       results.push(new Stale());
     } else if (first) {
       const mismatch = `This Idempotency-Key belongs to request ${first.row.id}, which has another body. Use a new key for a new request.`;
-      const same = first.bodyHash === submission.bodyHash;
+      // Of an erased request only the action can be compared. To refuse its replay would have it sent under a new key.
+      const same =
+        first.bodyHash === "" ? first.row.action === submission.action : first.bodyHash === submission.bodyHash;
       results.push(same ? { how: "replayed", request: first.row } : new Problem("idempotency_mismatch", mismatch));
     } else {
       const earlier = submission.join ? await joinable(tx, standing.equals, placed) : undefined;
@@ -181,6 +183,8 @@ export async function submitRequest(
   const row = rowOf(request);
   const claimed = claimHash === null ? undefined : row.status === "executing" && row.owner === claimHash;
   const view = await answer(gate, actor, request, claimed ? undefined : caller);
+  if (how === "replayed" && view.erased?.includes("payload"))
+    view.cause.message = `Not repeated: this Idempotency-Key belongs to an earlier request, whose body can no longer be compared with yours. ${view.cause.message}`;
   if (how === "joined") view.cause.message = `Not repeated: this is your earlier, equal request. ${view.cause.message}`;
   return { request: view, how, claimed };
 }

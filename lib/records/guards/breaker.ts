@@ -34,6 +34,15 @@ export function rememberCall(run: RunRow, row: RequestRow, repeats: number): str
   return isRepeat ? kept : undefined;
 }
 
+/** Replaces the marks of these requests, which are parts of their fingerprints. Says whether the run had any. */
+export function forgetCalls(run: RunRow, seqs: Set<number>): boolean {
+  const before = run.recent;
+  run.recent = before.replace(/\S+:(\d+)/g, (call, seq: string) =>
+    seqs.has(Number(seq)) ? `${seq.padStart(MARK_LENGTH, ".")}:${seq}` : call,
+  );
+  return run.recent !== before;
+}
+
 /** Whether the remembered calls go round in a circle. A call whose result keeps changing is making progress. */
 export async function findLoop(tx: Tx, run: RunRow, calls: string[], repeats: number): Promise<Loop | undefined> {
   const marks = calls.map((call) => call.slice(0, MARK_LENGTH));

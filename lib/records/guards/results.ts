@@ -1,6 +1,7 @@
 import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { type Sealed, seal } from "@/lib/model/chain";
+import { isPayloadErased } from "@/lib/model/erasure";
 import { type Exact, MAX_DEPTH, parseExact, stringifyExact } from "@/lib/model/json";
 import { automaticRun, isAutomatic } from "@/lib/model/runs";
 import { sha256 } from "@/lib/model/secrets";
@@ -45,7 +46,7 @@ export async function noteReadings(
   results: { row: RequestRow; reading: Reading; at: number }[],
 ): Promise<void> {
   for (const { row, reading } of results) row.resultHash = reading.hash;
-  const alarming = results.filter(({ reading }) => reading.screening);
+  const alarming = results.filter(({ row, reading }) => reading.screening && !isPayloadErased(row));
   const [first] = alarming;
   if (!first) return;
   const runs = await Runs.load(

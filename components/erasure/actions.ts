@@ -1,0 +1,10 @@
+"use server";
+
+import { refreshed } from "@/app/refreshed";
+import { requireActor } from "@/app/session";
+import type { Erasure } from "@/lib/model/types/erasure";
+import { type Answer, holdpoint } from "@/lib/server/handle";
+
+export async function eraseRequest(id: string, run: boolean): Promise<Answer<Erasure>> {
+  return refreshed(await holdpoint().operations.eraseRequest(await requireActor("/audit"), { id, confirm: true, run }));
+}

@@ -1,0 +1,62 @@
+"use client";
+
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { Confirm } from "@/components/ui/confirm";
+import { CheckField } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import type { Erasure } from "@/lib/model/types/erasure";
+import { eraseRequest } from "./actions";
+
+function Leftovers({ equal, lingers }: Erasure): ReactNode {
+  return (
+    <Notice tone={lingers || equal.length > 0 ? "warn" : "ok"} role="status" title="Erased" className="basis-full">
+      {lingers && <p>Another program is reading the database. The old bytes leave its files once that has finished.</p>}
+      {equal.length > 0 && (
+        <>
+          <p>These equal requests keep their own copies:</p>
+          <ul>
+            {equal.map((id) => (
+              <li key={id}>
+                <Link href={`/requests/${id}`} prefetch={false} className="link inline-block py-1 font-mono text-code">
+                  {id}
+                </Link>
+              </li>
+            ))}
+          </ul>
+        </>
+      )}
+    </Notice>
+  );
+}
+
+/** For admins. Keep it mounted after the erasure, when it says what is left. */
+export function EraseButton({ id, onErased }: { id: string; onErased?: () => void }): ReactNode {
+  const [withRun, setWithRun] = useState(false);
+  const [erasure, setErasure] = useState<Erasure | null>(null);
+  return (
+    <div className="flex flex-wrap items-start gap-3">
+      <Confirm
+        verb="Erase"
+        subject="this request’s contents"
+        run={() => eraseRequest(id, withRun)}
+        onDone={(done) => {
+          setErasure(done);
+          onErased?.();
+        }}
+      >
+        <p className="mb-3">
+          Its payload, call, result, reason and notes are deleted for good. Who asked, who decided and how it ended stay
+          in the audit log. Backups and exports that exist keep their copies.
+        </p>
+        <CheckField
+          label="Also erase what its run reported"
+          hint="The run’s input, steps and output can quote the request. Its other requests stay."
+          checked={withRun}
+          onChange={(event) => setWithRun(event.target.checked)}
+        />
+      </Confirm>
+      {erasure && <Leftovers {...erasure} />}
+    </div>
+  );
+}

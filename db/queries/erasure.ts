@@ -1,0 +1,94 @@
+import { and, asc, between, desc, eq, gt, inArray, isNull, like, lte, ne, sql } from "drizzle-orm";
+import { replacing } from "@/db/columns";
+import type { Connection } from "@/db/engine";
+import type { AuditRow, ContentKey, FindingRow, RequestRow, Row } from "@/db/rows";
+import { ERASED_FINGERPRINT, ERASURE_TYPES } from "@/lib/model/erasure";
+
+export type ErasureMark = Row<"erasureMarks">["name"];
+
+export function erasureQueries({ db, tables, insert, shred }: Connection) {
+  const { audit, contents, requests, idempotencyKeys, findings, jobRuns, outbox, erasureMarks } = tables;
+  const key = { request: contents.request, entry: contents.entry, name: contents.name };
+
+  return {
+    erasureMark: async (name: ErasureMark): Promise<number> =>
+      (await db.select().from(erasureMarks).where(eq(erasureMarks.name, name)))[0]?.seq ?? 0,
+    saveErasureMark: (name: ErasureMark, seq: number): Promise<void> =>
+      insert("erasureMarks", [{ name, seq }], replacing(tables, "erasureMarks", "name")),
+    erasuresIn: async (first: number, last: number): Promise<AuditRow[]> =>
+      db
+        .select()
+        .from(audit)
+        .where(and(between(audit.seq, first, last), inArray(audit.type, ERASURE_TYPES))),
+    /** The agent's entries that are about no request, after `after` and up to `last`. */
+    looseEntriesOf: async (agent: string, after: number, last: number): Promise<AuditRow[]> =>
+      db
+        .select()
+        .from(audit)
+        .where(
+          and(eq(audit.agent, agent), gt(audit.seq, after), lte(audit.seq, last), isNull(sql`${audit.request} + 0`)),
+        )
+        .orderBy(asc(audit.seq)),
+
+    /** Those of the requests, and those of the entries that are about no request. */
+    async contentKeys(seqs: number[], entries: number[]): Promise<ContentKey[]> {
+      const owned = await db.select(key).from(contents).where(inArray(contents.request, seqs));
+      const loose = and(eq(contents.request, 0), inArray(contents.entry, entries));
+      return [...owned, ...(await db.select(key).from(contents).where(loose))];
+    },
+    shredContents: shred,
+
+    /** The repeats that were turned away because a person had rejected this request. */
+    turnedAway: async ({ fingerprint, original, id }: RequestRow, limit: number): Promise<RequestRow[]> =>
+      db
+        .select()
+        .from(requests)
+        .where(
+          and(
+            inArray(requests.fingerprint, [fingerprint, original ?? fingerprint]),
+            // As an expression it only filters, which keeps the engine off the index of all rejected requests.
+            sql`${requests.status} || '' = 'rejected'`,
+            eq(requests.code, "already_rejected"),
+            eq(requests.related, id),
+          ),
+        )
+        .limit(limit),
+    async equalIds({ fingerprint, original, seq }: RequestRow, limit: number): Promise<string[]> {
+      const equal = and(inArray(requests.fingerprint, [fingerprint, original ?? fingerprint]), ne(requests.seq, seq));
+      const rows = await db
+        .select({ id: requests.id })
+        .from(requests)
+        .where(equal)
+        .orderBy(desc(sql`${requests.seq} + 0`))
+        .limit(limit);
+      return rows.map(({ id }) => id);
+    },
+    findingsFrom: async (ids: string[]): Promise<FindingRow[]> =>
+      db.select().from(findings).where(inArray(findings.requestId, ids)),
+
+    /** The keys stay, so that a replay still finds its request. */
+    async forgetPayloadHashes(seqs: number[]): Promise<void> {
+      const fingerprint = sql`cast(${ERASED_FINGERPRINT} as text) || ${requests.seq}`;
+      const original = sql`case when ${requests.original} is not null then ${fingerprint} end`;
+      await db.update(requests).set({ fingerprint, original }).where(inArray(requests.seq, seqs));
+      await db.update(idempotencyKeys).set({ bodyHash: "" }).where(inArray(idempotencyKeys.request, seqs));
+    },
+    async forgetResultHashes(seqs: number[]): Promise<void> {
+      await db.update(requests).set({ resultHash: null }).where(inArray(requests.seq, seqs));
+    },
+    async forgetFindingHashes(entries: number[]): Promise<void> {
+      await db.update(findings).set({ hash: "" }).where(inArray(findings.entry, entries));
+    },
+    async forgetOutputHash(agent: string, run: string): Promise<void> {
+      await db
+        .update(jobRuns)
+        .set({ outputHash: null })
+        .where(and(eq(jobRuns.run, run), eq(jobRuns.agent, agent)));
+    },
+    draftsWithOutput: async (): Promise<{ id: string; draft: string }[]> =>
+      db.select({ id: outbox.id, draft: outbox.draft }).from(outbox).where(like(outbox.draft, '%"output":%')),
+    async replaceDraft(id: string, draft: string): Promise<void> {
+      await db.update(outbox).set({ draft }).where(eq(outbox.id, id));
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import type { AuditEntry } from "./types/audit";
+import type { Part } from "./types/erasure";
+
+export const PARTS: Part[] = ["payloads", "results"];
+
+/** An admin's erasure of a request or of what a run reported, and retention's of many. */
+export const ERASURE_TYPES = ["request.erased", "run.erased", "retention.erased"];
+
+/** With the request's `seq` after it, it replaces the hash of an erased payload. No hash has a space. */
+export const ERASED_FINGERPRINT = "erased ";
+
+export function isPayloadErased({ fingerprint }: { fingerprint: string }): boolean {
+  return fingerprint.startsWith(ERASED_FINGERPRINT);
+}
+
+/** The parts with which a content of this name goes. One that can quote either goes with the first. */
+export function partsOf(name: string): Part[] {
+  if (name === "policy") return [];
+  if (["detail", "content", "excerpt"].includes(name)) return PARTS;
+  return ["result", "output", "problems"].includes(name) ? ["results"] : ["payloads"];
+}
+
+/** Numbers in the form `5-9,12`. */
+export function writeRanges(numbers: number[]): string {
+  const ranges: [number, number][] = [];
+  for (const number of new Set(numbers.toSorted((a, b) => a - b))) {
+    const last = ranges.at(-1);
+    if (last?.[1] === number - 1) last[1] = number;
+    else ranges.push([number, number]);
+  }
+  return ranges.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(",");
+}
+
+/** A content is in one of four classes: of no part, of one, of the other, or of both. */
+function classOf(parts: Part[]): number {
+  return (parts.includes("payloads") ? 1 : 0) + (parts.includes("results") ? 2 : 0);
+}
+
+const CLASSES = [0, 1, 2, 3];
+/** An entry has four bits for the count of each class. */
+const BITS = 4;
+const MAX_COUNT = 2 ** BITS - 1;
+
+/**
+ * Tells erased contents from missing ones. An erasure's entry comes long after the entries that it names, so what is
+ * gone is remembered until then, in two bytes for each entry.
+ */
+export class Absences {
+  #gone = new Uint16Array(0);
+  #absent = 0;
+  #erased = 0;
+
+  /** The entry has the digest of a content of this name, and the content is not there. */
+  miss(seq: number, name: string): void {
+    if (seq >= this.#gone.length) {
+      const grown = new Uint16Array(2 * seq);
+      grown.set(this.#gone);
+      this.#gone = grown;
+    }
+    this.#gone[seq] = (this.#gone[seq] as number) + (1 << (BITS * classOf(partsOf(name))));
+    this.#absent++;
+  }
+
+  /** Takes note of the entry, if it is an erasure's. */
+  explain({ type, data }: Pick<AuditEntry, "type" | "data">): void {
+    if (!ERASURE_TYPES.includes(type)) return;
+    const classes = CLASSES.filter((one) => one & classOf([data.parts].flat() as Part[]));
+    for (const range of String(data.entries).split(",")) {
+      const [first = 0, last = first] = range.split("-").map(Number);
+      for (let seq = Math.max(first, 0); seq <= last && seq < this.#gone.length; seq++) {
+        for (const one of classes) {
+          const count = ((this.#gone[seq] as number) >> (BITS * one)) & MAX_COUNT;
+          this.#gone[seq] = (this.#gone[seq] as number) - (count << (BITS * one));
+          this.#absent -= count;
+          this.#erased += count;
+        }
+      }
+    }
+  }
+
+  tally(): { erased: number; absent: number; firstAbsent?: number } {
+    const counts = { erased: this.#erased, absent: this.#absent };
+    return this.#absent > 0 ? { ...counts, firstAbsent: this.#gone.findIndex((gone) => gone > 0) } : counts;
+  }
+}

@@ -1,0 +1,91 @@
+/** Characters of a payload's JSON in one piece. A piece also reads on into the next, further than a search is long. */
+const PIECE = 4096;
+const OVERLAP = 512;
+/** What a cut can have spoilt at a piece's edge: a word, and before it the rest of an escape. */
+const EDGE = 8;
+
+export const MAX_SEARCH_LENGTH = 200;
+
+/** The term of every piece that is not its request's only one. No word has it: a hash is shorter. */
+export const ONE_OF_SEVERAL = "oneofseveralpieces";
+
+/** Words that are joined by punctuation alone, as in an address or an order number, are also indexed up to so many together. */
+const CHAIN = 3;
+
+/** Scripts that put no spaces between words, or join particles to them. Each of their characters counts as a word. */
+const UNSPACED = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan"]
+  .map((script) => `\\p{sc=${script}}`)
+  .join("");
+const WORD = new RegExp(`[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+|\\p{So}`, "gu");
+const BREAK = /[\s\p{Cc}",[\]{}]/u;
+/** Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel points, and what cannot be seen. */
+const IGNORED = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u064b-\u065f]|\p{Default_Ignorable_Code_Point}/gu;
+
+function fold(text: string): string {
+  // By way of upper case, so that ß is ss. The final sigma depends on what follows it.
+  const lower = text.normalize("NFKD").toLowerCase().toUpperCase().toLowerCase();
+  return lower.replace(IGNORED, "").replaceAll("ς", "σ").normalize("NFC");
+}
+
+/**
+ * 53 bits of two FNV-like sums. The index holds these and no words: an engine keeps parts of its terms as signposts
+ * even after they are removed, and has limits on their length.
+ */
+function termOf(words: string[]): string {
+  const text = words.join(" ");
+  let low = 0x811c9dc5;
+  let high = 0x9e3779b9;
+  for (let at = 0; at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    low = Math.imul(low ^ unit, 0x01000193);
+    high = Math.imul(high ^ unit, 0x85ebca6b);
+    high ^= high >>> 15;
+  }
+  return (high >>> 11).toString(32).padStart(5, "0") + (low >>> 0).toString(32);
+}
+
+/** The text's words, grouped where nothing but punctuation stands between them. */
+function chainsOf(text: string, cut: { start?: boolean; end?: boolean } = {}): string[][] {
+  const folded = fold(text);
+  const chains: string[][] = [];
+  let end = 0;
+  for (const { 0: word, index } of folded.matchAll(WORD)) {
+    if ((cut.start && index < EDGE) || (cut.end && index + word.length > folded.length - EDGE)) continue;
+    const chain = chains.at(-1);
+    if (chain && !BREAK.test(folded.slice(end, index))) chain.push(word);
+    else chains.push([word]);
+    end = index + word.length;
+  }
+  return chains;
+}
+
+function addTerms(terms: Set<string>, chain: string[], length: number): void {
+  for (let at = 0; at + length <= chain.length; at++) terms.add(termOf(chain.slice(at, at + length)));
+}
+
+export function pieceCount(json: string): number {
+  return Math.max(1, Math.ceil((json.length - OVERLAP) / PIECE));
+}
+
+/**
+ * The terms of one piece of a stored payload. To remove a piece from the index its terms are worked out again, so a
+ * change to them needs a migration that empties the index.
+ */
+export function pieceTerms(json: string, piece: number): string[] {
+  const end = (piece + 1) * PIECE + OVERLAP;
+  // Stored JSON escapes only the backslash, the quote, control characters and halves of pairs, and none is part of a word.
+  const text = json
+    .slice(piece * PIECE, end)
+    .replace(/\\(u[\da-f]{4}|.)/g, (_, escaped) => (escaped === "\\" ? "/" : " "));
+  const terms = new Set<string>();
+  for (const chain of chainsOf(text, { start: piece > 0, end: end < json.length }))
+    for (let length = 1; length <= CHAIN; length++) addTerms(terms, chain, length);
+  return [...terms];
+}
+
+/** The terms that a payload must all have. None if the text has no word. */
+export function searchTerms(text: string): string[] {
+  const terms = new Set<string>();
+  for (const chain of chainsOf(text)) addTerms(terms, chain, Math.min(CHAIN, chain.length));
+  return [...terms];
+}

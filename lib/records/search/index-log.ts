@@ -1,0 +1,75 @@
+import type { Queries } from "@/db/queries/queries";
+import type { SearchCursor } from "@/db/queries/search";
+import type { IndexedPiece } from "@/db/search-index";
+import { Problem } from "@/lib/model/problem";
+import type { Gate } from "@/lib/records/gate";
+import { fitting } from "@/lib/records/load";
+import { piecesOf, slicesOf } from "./pieces";
+
+/** These keep one read, and one hold of the lock, to a few milliseconds. */
+const ENTRIES_PER_READ = 250;
+const SIZE_PER_READ = 128 * 1024;
+const TERMS_PER_SLICE = 1500;
+
+/** The longest that a search works on the index before it answers. */
+const READER_MS = 250;
+
+async function* slicesAfter(
+  q: Queries,
+  cursor: SearchCursor,
+  end: number,
+): AsyncGenerator<{ slice: IndexedPiece[]; to: SearchCursor }> {
+  const looked = Math.min(end, cursor.seq + ENTRIES_PER_READ);
+  const all = await q.payloadEntries(cursor.seq + 1, looked);
+  const entries = fitting(all, SIZE_PER_READ);
+  const upTo = (all[entries.length]?.seq ?? looked + 1) - 1;
+  const requests = entries.map(({ request }) => request);
+  const pieces = (await piecesOf(q, requests)).filter(
+    ({ entry, number }) => entry <= upTo && (entry === cursor.seq + 1 ? number >= cursor.pieces : entry > cursor.seq),
+  );
+  if (pieces.length === 0) yield { slice: [], to: { seq: upTo, pieces: 0 } };
+  for (const { slice, last } of slicesOf(pieces, TERMS_PER_SLICE)) {
+    const done = last === pieces.at(-1) ? upTo : last.entry;
+    yield { slice, to: last.isLast ? { seq: done, pieces: 0 } : { seq: last.entry - 1, pieces: last.number + 1 } };
+  }
+}
+
+/**
+ * Indexes the payloads of the log as it stands, for as long as `goOn` says so. Returns how many entries are left.
+ * A slice is read before the lock, and stored only if no other node has moved the cursor and nothing was erased meanwhile.
+ */
+export async function indexLog(gate: Gate, goOn: () => boolean | Promise<boolean>): Promise<number> {
+  const q = gate.store.read;
+  const { seq: end } = await q.state();
+  for (let stopped = false; ; ) {
+    const erasure = await q.erasureMark("latest");
+    let cursor = await q.searchCursor();
+    if (stopped || cursor.seq >= end) return Math.max(0, end - cursor.seq);
+    for await (const { slice, to } of slicesAfter(q, cursor, end)) {
+      const stored = await gate.store.write(async (tx) => {
+        const { seq, pieces } = await tx.q.searchCursor();
+        if (seq !== cursor.seq || pieces !== cursor.pieces || (await tx.q.erasureMark("latest")) !== erasure)
+          return false;
+        await tx.q.indexPieces(slice);
+        await tx.q.saveSearchCursor(to);
+        return true;
+      });
+      cursor = to;
+      stopped = !(await goOn());
+      if (stopped || !stored) break;
+    }
+  }
+}
+
+/** Makes the index current if little is missing, and says how many entries it still lacks. */
+export async function indexForReader(gate: Gate): Promise<number> {
+  const until = performance.now() + READER_MS;
+  try {
+    return await indexLog(gate, () => performance.now() < until);
+  } catch (error) {
+    // With a full disk, what is indexed can still be searched.
+    if (!(error instanceof Problem && error.code === "unavailable")) throw error;
+    const { seq } = await gate.store.read.searchCursor();
+    return (await gate.store.read.state()).seq - seq;
+  }
+}
