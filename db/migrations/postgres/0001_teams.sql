@@ -1,3 +1,8 @@
+CREATE TABLE "erasure_marks" (
+	"name" text PRIMARY KEY NOT NULL,
+	"seq" bigint NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "grants" (
 	"seq" bigint PRIMARY KEY NOT NULL,
 	"id" text NOT NULL,
@@ -29,6 +34,12 @@ CREATE TABLE "lanes" (
 	CONSTRAINT "lanes_key" PRIMARY KEY("queue","lane")
 );
 --> statement-breakpoint
+CREATE TABLE "search_cursor" (
+	"id" bigint PRIMARY KEY NOT NULL,
+	"seq" bigint NOT NULL,
+	"pieces" bigint NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "signing" (
 	"id" bigint PRIMARY KEY NOT NULL,
 	"checkpoint" text,
@@ -49,6 +60,8 @@ CREATE INDEX "grants_key" ON "grants" USING btree ("key","open_until") WHERE "gr
 CREATE INDEX "grants_open" ON "grants" USING btree ("open_until") WHERE "grants"."open_until" is not null;--> statement-breakpoint
 CREATE INDEX "grants_unended" ON "grants" USING btree ("expires_at") WHERE "grants"."ending" is null;--> statement-breakpoint
 CREATE INDEX "grants_request" ON "grants" USING btree ("request");--> statement-breakpoint
+CREATE INDEX "findings_request" ON "findings" USING btree ("request_id") WHERE "findings"."request_id" is not null;--> statement-breakpoint
+CREATE INDEX "idempotency_keys_request" ON "idempotency_keys" USING btree ("request");--> statement-breakpoint
 CREATE INDEX "requests_lane" ON "requests" USING btree ("lane","seq") WHERE "requests"."lane" is not null;--> statement-breakpoint
 CREATE INDEX "requests_original" ON "requests" USING btree ("original","seq") WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX "requests_escalation" ON "requests" USING btree ("escalate_at") WHERE "requests"."escalate_at" is not null;--> statement-breakpoint

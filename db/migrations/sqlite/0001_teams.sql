@@ -1,3 +1,8 @@
+CREATE TABLE `erasure_marks` (
+	`name` text PRIMARY KEY NOT NULL,
+	`seq` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `grants` (
 	`seq` integer PRIMARY KEY NOT NULL,
 	`id` text NOT NULL,
@@ -34,6 +39,12 @@ CREATE TABLE `lanes` (
 	PRIMARY KEY(`queue`, `lane`)
 );
 --> statement-breakpoint
+CREATE TABLE `search_cursor` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`seq` integer NOT NULL,
+	`pieces` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `signing` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`checkpoint` text,
@@ -54,6 +65,8 @@ CREATE INDEX `requests_grant` ON `requests` (`grant_id`,`status`,`seq`) WHERE "r
 CREATE INDEX `requests_action` ON `requests` (`action_key`,`seq`) WHERE "requests"."lane" is null;--> statement-breakpoint
 ALTER TABLE `users` ADD `subject` text;--> statement-breakpoint
 ALTER TABLE `users` ADD `membership` text;--> statement-breakpoint
+CREATE INDEX `findings_request` ON `findings` (`request_id`) WHERE "findings"."request_id" is not null;--> statement-breakpoint
+CREATE INDEX `idempotency_keys_request` ON `idempotency_keys` (`request`);--> statement-breakpoint
 UPDATE requests SET lane = agent || char(9) || action_key WHERE status = 'pending_approval';--> statement-breakpoint
 UPDATE requests SET quorum = '{"approved":["' || (
 	SELECT person FROM decisions
