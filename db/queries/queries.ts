@@ -10,6 +10,7 @@ import { jobQueries } from "./jobs";
 import { laneQueries } from "./lanes";
 import { notifyQueries } from "./notify";
 import { peopleQueries } from "./people";
+import { policyQueries } from "./policies";
 import { repeatQueries } from "./repeats";
 import { requestQueries } from "./requests";
 import { runQueries } from "./runs";
@@ -28,6 +29,7 @@ const GROUPS = [
   laneQueries,
   notifyQueries,
   peopleQueries,
+  policyQueries,
   repeatQueries,
   requestQueries,
   runQueries,

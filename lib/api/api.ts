@@ -60,6 +60,7 @@ export function createApi(gate: Gate, report: (error: unknown) => void): Request
     });
   openToAll("/health", () => checkHealth(gate));
   openToAll("/openapi.json", async () => openApiDocument(gate.publicUrl));
+  openToAll("/policy.schema.json", async () => (await import("@/lib/policy/json-schema")).policySchema());
   for (const route of ROUTES) app.on(route.method, route.path, (context) => serve(gate, route, context));
 
   const fail = (error: unknown, { env: { outgoing } }: Exchange): Response => {

@@ -72,6 +72,13 @@ export function openApiDocument(publicUrl: string): object {
   const described = { description: "This document.", content: json({ type: "object" }) };
   const paths: Record<string, Record<string, object>> = {
     "/health": { get: { operationId: "checkHealth", security: [], responses: { 200: healthy, default: PROBLEM } } },
+    "/policy.schema.json": {
+      get: {
+        operationId: "describePolicy",
+        security: [],
+        responses: { 200: { ...described, description: "The policy's JSON Schema." } },
+      },
+    },
     "/openapi.json": { get: { operationId: "describeApi", security: [], responses: { 200: described } } },
   };
   for (const route of ROUTES) {

@@ -3,12 +3,19 @@ import { openPages } from "@/lib/server/pages";
 import { threadForLargeBodies } from "@/lib/server/prepare-apart";
 import { type Running, serve } from "@/lib/server/serve";
 import { readSettings, type Settings } from "@/lib/server/settings";
+import { threadForStudies } from "@/lib/server/study-apart";
 import type { Output } from "./output";
 
 /** Serves until a signal arrives. A second signal ends the process at once, as a crash would. */
 export async function serveUntilSignal(settings: Settings): Promise<Running> {
   const log = createLog(settings.logLevel);
-  const starting = serve({ settings, log, openPages, prepareApart: threadForLargeBodies() });
+  const starting = serve({
+    settings,
+    log,
+    openPages,
+    prepareApart: threadForLargeBodies(),
+    studyApart: threadForStudies(),
+  });
   let signalledAt: number | undefined;
   const shutDown = async (signal: string): Promise<void> => {
     // npm passes on the Ctrl+C that the terminal has sent already, which is not a second signal.

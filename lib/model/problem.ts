@@ -21,6 +21,7 @@ const PROBLEMS = {
   wrong_status: [409, "Not possible in this status"],
   not_yet: [409, "The request must wait"],
   not_grantable: [409, "No grant can be made from the request"],
+  policy_changed: [409, "Someone else has saved the policy"],
   last_admin: [409, "The last admin must stay"],
   log_contradicted: [409, "The log contradicts a checkpoint"],
   other_key: [409, "The log is signed with another key"],

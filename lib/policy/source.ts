@@ -7,6 +7,7 @@ import {
   LineCounter,
   type Node,
   parseDocument,
+  Scalar,
   visit,
   type YAMLError,
 } from "yaml";
@@ -38,7 +39,7 @@ interface Fault {
 export class Source {
   /** Integers are bigints, so that a schema's large ones keep their digits. */
   readonly value: unknown;
-  private readonly document: Document;
+  readonly document: Document;
   private readonly lines = new LineCounter();
   private readonly faults: Fault[] = [];
   private exact?: Exact;
@@ -105,6 +106,20 @@ export class Source {
     return keys.reduce((value, key) => (value instanceof Map ? (value.get(key) ?? null) : null), this.exact);
   }
 
+  /** Every place in `value` that one of these scalars fills. Aliases and `<<` give a scalar several. */
+  placesOf(scalars: Scalar[]): [scalar: Scalar, path: string[]][] {
+    const values = scalars.map(({ value }) => value);
+    for (const scalar of scalars) scalar.value = scalar;
+    const marked = this.document.toJS({ maxAliasCount: -1 });
+    for (const [index, scalar] of scalars.entries()) scalar.value = values[index];
+    const within = (value: unknown, path: string[]): [Scalar, string[]][] => {
+      if (value instanceof Scalar) return [[value, path]];
+      if (typeof value !== "object" || value === null) return [];
+      return Object.entries(value).flatMap(([key, member]) => within(member, [...path, key]));
+    };
+    return within(marked, []);
+  }
+
   fault(path: readonly PropertyKey[], cause: string): void {
     this.faults.push({ line: this.faults.length < MAX_FAULTS ? this.lineOf(path) : Infinity, path, cause });
   }
@@ -140,7 +155,7 @@ export class Source {
   }
 
   /** The line of the last step of `path` that is written in the file. */
-  private lineOf(path: readonly PropertyKey[]): number {
+  lineOf(path: readonly PropertyKey[]): number {
     let node: unknown = this.document.contents;
     let offset = startOf(node) ?? 0;
     for (const step of path) {

@@ -9,6 +9,7 @@ import { Changes } from "./changes";
 import type { SigningFiles } from "./checkpoints/files";
 import { type Config, ConfigCache } from "./config";
 import { KeyRates } from "./guards/rate";
+import type { StudyApart } from "./policies/study";
 import { recoverFromBackup } from "./restore";
 import type { Submission, Submitted } from "./submission";
 import type { Slot } from "./work";
@@ -24,6 +25,8 @@ export interface Gate {
   reserve?(connector: Connector): Slot | undefined;
   /** Prepares a submission on another thread. The built server has one. */
   prepareApart?(config: Config, submitted: Submitted): Promise<Submission>;
+  /** Works on a policy's draft on another thread. The built server has one. */
+  studyApart?: StudyApart;
   now(): number;
   /** Without a slash at the end. */
   publicUrl: string;

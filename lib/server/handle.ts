@@ -9,6 +9,18 @@ import type { Calibration } from "@/lib/model/types/guard";
 import type { AgentView, LinkView, TokenView, UserActor, UserView } from "@/lib/model/types/identity";
 import type { JobDetail } from "@/lib/model/types/job";
 import type {
+  Applied,
+  Draft,
+  DraftCheck,
+  PolicyVersion,
+  PolicyView,
+  Replay,
+  SuggestedRule,
+  Suggestions,
+  Trial,
+  TrialResult,
+} from "@/lib/model/types/policy";
+import type {
   AttentionGroup,
   Inbox,
   InboxFilter,
@@ -89,6 +101,17 @@ export interface Operations {
 
   getUsage: Signed<UsageQuery, Usage>;
   exportUsage: Signed<UsageQuery & { table: UsageTable }, AsyncIterable<string>>;
+
+  showPolicy: Signed<{ version?: number }, PolicyView>;
+  listPolicies: Signed<{ cursor?: string; limit?: number }, Page<PolicyVersion>>;
+  checkDraft: Signed<Draft, DraftCheck>;
+  tryCall: Signed<Draft & Trial, TrialResult>;
+  replayDraft: Signed<Draft, Replay>;
+  suggestRules: Signed<Draft, Suggestions>;
+  addRule: Signed<{ text: string; rule: SuggestedRule }, { text: string }>;
+  /** Both answer `policy_changed` unless `base` is the version in force. */
+  applyPolicy: Signed<Required<Draft>, Applied>;
+  rollBackPolicy: Signed<{ version: number; base: number }, Applied>;
 
   listChannels: Asked<Channels>;
   testChannel: Signed<{ name: string }, TestResult>;

@@ -34,6 +34,15 @@ import { inspectJobs } from "@/lib/operations/jobs/inspect";
 import { renewPingUrl } from "@/lib/operations/jobs/renew-ping";
 import { listChannels } from "@/lib/operations/notify/list";
 import { testChannel } from "@/lib/operations/notify/test";
+import { addRule } from "@/lib/operations/policies/add-rule";
+import { applyPolicy } from "@/lib/operations/policies/apply";
+import { checkDraft } from "@/lib/operations/policies/check";
+import { listPolicies } from "@/lib/operations/policies/history";
+import { replayDraft } from "@/lib/operations/policies/replay";
+import { rollBackPolicy } from "@/lib/operations/policies/roll-back";
+import { showPolicy } from "@/lib/operations/policies/show";
+import { suggestRules } from "@/lib/operations/policies/suggest";
+import { tryCall } from "@/lib/operations/policies/try";
 import { listAttention } from "@/lib/operations/requests/attention";
 import { cancelRequest } from "@/lib/operations/requests/cancel";
 import { decideRequest } from "@/lib/operations/requests/decide";
@@ -69,12 +78,15 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
   return {
     addAgent: bind(addAgent),
     addGrant: bind(addGrant),
+    addRule: bind(addRule),
     addToken: bind(addToken),
     addUser: bind(addUser),
+    applyPolicy: bind(applyPolicy),
     calibrateAgent: bind(calibrateAgent),
     cancelRequest: bind(cancelRequest),
     changeAgent: bind(changeAgent),
     changeRole: bind(changeRole),
+    checkDraft: bind(checkDraft),
     closeRun: bind(closeRun),
     decideRequest: bind(decideRequest),
     dismissFindings: bind(dismissFindings),
@@ -96,6 +108,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     listChannels: bind(listChannels),
     listGrants: bind(listGrants),
     listInbox: bind(listInbox),
+    listPolicies: bind(listPolicies),
     listRuns: bind(listRuns),
     listStoppedRuns: bind(listStoppedRuns),
     listTokens: bind(listTokens),
@@ -104,6 +117,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     offerGrant: bind(offerGrant),
     redeemLink: bind(redeemLink),
     renewPingUrl: bind(renewPingUrl),
+    replayDraft: bind(replayDraft),
     resetPassword: bind(resetPassword),
     resolveRequest: bind(resolveRequest),
     resumeRun: bind(resumeRun),
@@ -113,12 +127,16 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     revokeGrant: bind(revokeGrant),
     revokeToken: bind(revokeToken),
     revokeUser: bind(revokeUser),
+    rollBackPolicy: bind(rollBackPolicy),
     rotateKey: bind(rotateKey),
     setPaused: bind(setPaused),
+    showPolicy: bind(showPolicy),
     signIn: bind(signIn),
     signInByProvider: bind(signInByProvider),
     signOut: bind(signOut),
+    suggestRules: bind(suggestRules),
     testChannel: bind(testChannel),
+    tryCall: bind(tryCall),
     verifyAudit: bind(verifyAudit),
   };
 }

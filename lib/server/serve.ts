@@ -38,6 +38,7 @@ export interface ServeOptions {
   /** The real ones, unless a test gives its own. */
   transports?: Transports;
   prepareApart?: Gate["prepareApart"];
+  studyApart?: Gate["studyApart"];
   now?: () => number;
 }
 
@@ -73,12 +74,14 @@ export async function serve({
   openPages,
   transports = createTransports(settings.env),
   prepareApart,
+  studyApart,
   now,
 }: ServeOptions): Promise<Running> {
   const { location, passwords, signingFiles } = settings;
   const provider = readProvider(settings.env);
   const gate = await openGate({ location, transports, now, passwords, provider, signingFiles });
   gate.prepareApart = prepareApart;
+  gate.studyApart = studyApart;
   // Longer than the minute for which proxies keep an idle connection, so that they close it and we do not.
   const server = createServer({
     keepAliveTimeout: 65 * SECOND,

@@ -1,10 +1,12 @@
-// The entry of the thread that prepares large submissions. It is built into dist/thread.js.
+// The entry of the thread that prepares large submissions, and of the policy editor's. It is built into dist/thread.js.
 import type { AgentRow } from "@/db/rows";
 import { Problem, type ProblemData } from "@/lib/model/problem";
 import { compilePolicy } from "@/lib/policy/compile";
 import type { Policy } from "@/lib/policy/policy";
 import { agentConfig } from "@/lib/records/config";
 import { prepareSubmission, type Submission, type Submitted } from "@/lib/records/submission";
+
+export { runStudy } from "@/lib/records/policies/study";
 
 export interface Task {
   /** A compiled policy holds functions, and cannot cross. */

@@ -43,6 +43,8 @@ const MAY_USE = [
   [PEOPLE, "inspectJobs listChannels"],
   [["admin"], "renewPingUrl testChannel"],
   [PEOPLE, "makeCheckpoint"],
+  [PEOPLE, "showPolicy listPolicies"],
+  [["admin"], "checkDraft tryCall replayDraft suggestRules addRule applyPolicy rollBackPolicy"],
   [PEOPLE, "getUsage exportUsage"],
   [PEOPLE, "calibrateAgent listStoppedRuns"],
   [["agent", ...PEOPLE], "listRuns getRun exportRun"],

@@ -1,29 +1,25 @@
 import * as z from "zod";
 import { parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
-import { Problem } from "@/lib/model/problem";
 import { isoOrNull } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
+import type { PolicyView } from "@/lib/model/types/policy";
 import type { Gate } from "@/lib/records/gate";
+import { study } from "@/lib/records/policies/study";
+import { findVersion, versionNumber } from "@/lib/records/policies/versions";
 
-export interface PolicyView {
-  /** 0 while none has been applied. */
-  version: number;
-  text: string;
-  appliedBy: string | null;
-  appliedAt: string | null;
-}
+const input = z.strictObject({ version: versionNumber.optional() });
 
-const input = z.strictObject({ version: z.coerce.number().int().min(1).optional() });
-
+/** Every person may read it, as in the audit log. Only the command line, which can open the database, gets it unmasked. */
 export async function showPolicy(gate: Gate, actor: Actor, query: unknown): Promise<PolicyView> {
   requireReader(actor);
   const { version } = parseInput(input, query);
-  const row = await gate.store.read.policy(version);
-  if (!row && version !== undefined) throw new Problem("not_found", `There is no version ${version} of the policy.`);
+  const { read } = gate.store;
+  const row = version === undefined ? await read.policy() : await findVersion(read, version);
+  const text = row?.text ?? "";
   return {
     version: row?.version ?? 0,
-    text: row?.text ?? "",
+    text: actor.kind === "cli" ? text : await study(gate, "mask", { text }),
     appliedBy: row?.appliedBy ?? null,
     appliedAt: isoOrNull(row?.appliedAt),
   };

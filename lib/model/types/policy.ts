@@ -1,0 +1,147 @@
+import type { JsonText } from "./request";
+import type { Effect, Need } from "./verdict";
+
+export interface PolicyVersion {
+  version: number;
+  /** An actor, as the audit log writes it. */
+  appliedBy: string;
+  appliedAt: string;
+}
+
+export interface PolicyView {
+  /** 0 while none has been applied. */
+  version: number;
+  /** Except on the command line, `[redacted]` stands for each credential that was typed into it. */
+  text: string;
+  appliedBy: string | null;
+  appliedAt: string | null;
+}
+
+/** A text that may become the policy. */
+export interface Draft {
+  text: string;
+  /** The version that it started from, whose credentials each `[redacted]` stands for. By default, the one in force. */
+  base?: number;
+}
+
+export interface Applied {
+  version: number;
+  changed: boolean;
+}
+
+export interface DraftCheck {
+  faults: { line: number; message: string }[];
+  /** A credential is written out in it. */
+  showsCredentials: boolean;
+  /** The version in force. */
+  version: number;
+}
+
+/** A call to try. */
+export interface Trial {
+  agent: string;
+  action: string;
+  payload: JsonText;
+  context?: JsonText;
+}
+
+export interface Said {
+  effect: Effect;
+  /** A rule's id, `default`, `schema`, `scope` or `cost`. */
+  rule: string;
+}
+
+export interface TrialResult extends Said {
+  detail: string | null;
+  when: string | null;
+  needs: Need[];
+  readOnly: boolean;
+  action: string;
+  payload: JsonText;
+  context: JsonText | null;
+  /** A `Call`; null when the agent would run the action itself. */
+  call: JsonText | null;
+  /** What the policy in force says. */
+  inForce: Said;
+}
+
+/** Which requests were looked at. */
+export interface Coverage {
+  /** How many were judged, and when the oldest of them arrived. */
+  judged: number;
+  since: string | null;
+  /** Those of them that a person rejected. */
+  rejected: number;
+  /** Older ones exist that were not looked at. */
+  more: boolean;
+  /** `unreached` were due when the time or the bytes ran out. */
+  skipped: { erased: number; tooLarge: number; outOfScope: number; unreached: number };
+}
+
+/**
+ * `rejected` and `edited`: a person did that, and the draft would allow what the agent asked. `call`: the verdict
+ * stays, and the outbound call differs. `people`: it stays held, for other people or another number of them.
+ */
+export type ChangeKind = "rejected" | "edited" | "looser" | "call" | "people" | "stricter";
+
+/** Requests of one agent and action whose verdict changes in one way. */
+export interface VerdictChange {
+  kind: ChangeKind;
+  agent: string;
+  action: string;
+  from: Said;
+  to: Said;
+  count: number;
+  /** The ids of the newest few. */
+  examples: string[];
+}
+
+export interface Replay {
+  /** The version in force, which the draft was compared with. */
+  version: number;
+  coverage: Coverage;
+  counts: Record<ChangeKind, number>;
+  /** The gravest first. */
+  changes: VerdictChange[];
+  /** How many more groups there are. */
+  moreChanges: number;
+  /** Rejected requests that both policies allow: a guard held them, or an earlier version did. */
+  rejectedAndStillAllowed: number;
+}
+
+export interface SuggestedRule {
+  id: string;
+  agent: string[];
+  action: string;
+  when?: string;
+  effect: "allow" | "block";
+}
+
+export interface Evidence {
+  decisions: number;
+  people: number;
+  runs: number;
+  firstAt: string;
+  lastAt: string;
+  /** The ids of the newest few. */
+  examples: string[];
+}
+
+export interface Suggestion {
+  rule: SuggestedRule;
+  /** The rule as an item of `rules`. */
+  yaml: string;
+  evidence: Evidence;
+  /** The policy, or the parser of commands, says that all it allows is a read. */
+  onlyReads: boolean;
+}
+
+export interface Suggestions {
+  coverage: Coverage;
+  /** The most decisions first. */
+  suggestions: Suggestion[];
+  /** What was decided often enough, and why it gets no rule. */
+  withheld: { agent: string; action: string; decisions: number; why: string }[];
+  /** How many decisions a rule needs. */
+  needed: { allow: number; block: number };
+}

@@ -1,0 +1,135 @@
+import { isDeepStrictEqual } from "node:util";
+import { type ExactObject, parseExact, stringifyExact } from "@/lib/model/json";
+import { Problem } from "@/lib/model/problem";
+import type { DraftCheck, SuggestedRule, Suggestions, Trial, TrialResult } from "@/lib/model/types/policy";
+import { compileDraft, compileKept, type DraftTexts, refuseEmpty, wholeText } from "./draft";
+import { insertRule } from "./insert-rule";
+import { judge } from "./judge";
+import { maskPolicy } from "./mask";
+import type { Subject } from "./policy";
+import { type Decided, propose } from "./propose";
+import { type Comparison, compare, type Past, saidBy, subjectOf } from "./replay";
+import { compileScope } from "./scope";
+import { Source } from "./source";
+import { traitsOf } from "./traits";
+
+// The editor's work on a policy's text. It can take seconds, so each study takes and returns plain data, and a server
+// runs it on another thread.
+
+export interface Texts extends DraftTexts {
+  currentText: string;
+}
+
+interface Batch extends Texts {
+  requests: Past[];
+  budgetMs: number;
+}
+
+/** An answer for each request; none for one that has no contents, or for which no time is left. */
+function judgeEach<Answer>(batch: Batch, answer: (subject: Subject, past: Past) => Answer): (Answer | undefined)[] {
+  const end = performance.now() + batch.budgetMs;
+  return batch.requests.map((past) =>
+    past.contents && performance.now() < end ? answer(subjectOf(past, past.contents), past) : undefined,
+  );
+}
+
+function objectIn(field: string, text: string): ExactObject {
+  try {
+    const value = parseExact(text);
+    if (value instanceof Map) return value;
+  } catch (error) {
+    throw error instanceof Problem ? new Problem(error.code, `The ${field}: ${error.message}`) : error;
+  }
+  throw new Problem("invalid_input", `The ${field} must be a JSON object.`);
+}
+
+/** A command runs on the server, so an admin's session or token must not be enough to choose one. */
+function newCommand({ text, currentText }: Omit<Texts, "baseText">): { name: string; why: string } | undefined {
+  const name = [...compileKept(text).connectors.values()].find(
+    (one) => "command" in one && !isDeepStrictEqual(one, compileKept(currentText).connectors.get(one.name)),
+  )?.name;
+  if (name === undefined) return undefined;
+  const why = `The connector ${name} runs a command on the server, so only \`holdpoint policy apply\` can add or change it.`;
+  return { name, why };
+}
+
+export const STUDIES = {
+  newCommand,
+
+  mask: ({ text }: { text: string }): string => maskPolicy(text, compileKept(text)),
+
+  /** What to store, and the audit's copy. */
+  complete(draft: DraftTexts): { text: string; masked: string } {
+    const text = wholeText(draft);
+    return { text, masked: maskPolicy(text, compileKept(text)) };
+  },
+
+  check(texts: Texts): Omit<DraftCheck, "version"> {
+    try {
+      refuseEmpty(texts.text);
+      const policy = compileDraft(texts);
+      const command = newCommand({ ...texts, text: wholeText(texts) });
+      return {
+        faults: command
+          ? [{ line: new Source(texts.text).lineOf(["connectors", command.name]), message: command.why }]
+          : [],
+        showsCredentials: maskPolicy(texts.text, policy) !== texts.text,
+      };
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      // The message has a line for each fault, with its path as people write it.
+      const messages = error.message.split(/(?:^|\n)line \d+: /).slice(1);
+      const faults = (error.extras.errors ?? []).map(({ line = 1, detail }, index) => ({
+        line,
+        message: messages[index] ?? detail,
+      }));
+      return { faults, showsCredentials: false };
+    }
+  },
+
+  try(input: Texts & Trial & { scope: Parameters<typeof compileScope>[0]; now: number }): TrialResult {
+    const { agent, action, now } = input;
+    const policy = compileDraft(input);
+    const payload = objectIn("payload", input.payload);
+    const context = input.context?.trim() ? objectIn("context", input.context) : null;
+    const subject = { agent, action, run: "trial", payload, context, reason: null, now };
+    const scope = compileScope(input.scope);
+    const verdict = judge(policy, subject, scope);
+    return {
+      ...saidBy(verdict),
+      detail: verdict.detail,
+      when: policy.rules.find(({ id }) => id === verdict.rule)?.when ?? null,
+      needs: verdict.needs,
+      readOnly: verdict.readOnly,
+      action,
+      payload: stringifyExact(payload),
+      context: context?.size ? stringifyExact(context) : null,
+      call: verdict.call && JSON.stringify(verdict.call),
+      inForce: saidBy(judge(compileKept(input.currentText), subject, scope)),
+    };
+  },
+
+  replay(batch: Batch): (Comparison | undefined)[] {
+    const [draft, current] = [compileDraft(batch), compileKept(batch.currentText)];
+    return judgeEach(batch, (subject, { outcome }) => compare(outcome, judge(current, subject), judge(draft, subject)));
+  },
+
+  /** `notes` is for `propose`. As text, it costs the thread in between nothing to pass on. */
+  observe(batch: Batch): { judged: boolean[]; notes: string } {
+    const draft = compileDraft(batch);
+    const seen = judgeEach(batch, (subject) => {
+      const verdict = judge(draft, subject);
+      return { ...saidBy(verdict), traits: traitsOf(draft, subject, verdict) };
+    });
+    const decided = batch.requests.map(({ contents, ...past }, index): Decided => ({ ...past, seen: seen[index] }));
+    return { judged: seen.map(Boolean), notes: JSON.stringify(decided.filter(({ outcome }) => outcome !== null)) };
+  },
+
+  propose: (input: DraftTexts & { notes: string[] }): Omit<Suggestions, "coverage"> =>
+    propose(
+      compileDraft(input),
+      input.notes.flatMap((notes) => JSON.parse(notes)),
+    ),
+
+  insert: ({ text, rule }: { text: string; rule: SuggestedRule }): string => insertRule(text, rule),
+};

@@ -1,0 +1,63 @@
+import type { Row } from "@/db/rows";
+import { seal } from "@/lib/model/chain";
+import { actorName } from "@/lib/model/permissions";
+import { Problem } from "@/lib/model/problem";
+import type { Actor } from "@/lib/model/types/identity";
+import type { Applied, Draft } from "@/lib/model/types/policy";
+import { compilePolicy } from "@/lib/policy/compile";
+import { appendAudit } from "@/lib/records/append-audit";
+import { touchConfig } from "@/lib/records/config";
+import type { Gate } from "@/lib/records/gate";
+import { installMeters } from "@/lib/records/guards/meters";
+import { installJobs } from "@/lib/records/jobs/install";
+import { installChannels } from "@/lib/records/notify/install";
+import { study } from "./study";
+
+function refuseUnless(expected: number | undefined, current: Row<"policies"> | undefined): void {
+  if (expected === undefined || expected === (current?.version ?? 0)) return;
+  const who = current?.appliedBy === "cli" ? "Someone on the command line" : current?.appliedBy.replace(/^user:/, "");
+  const what = current ? `${who} has saved version ${current.version}` : "There is no policy yet";
+  throw new Problem("policy_changed", `${what}, and this was made for version ${expected}. Nothing was saved.`);
+}
+
+/**
+ * Stores the next version, which counts from the next request on. Refuses a policy with any fault, and one whose
+ * `base` is no longer in force. `restores` is the version that a rollback copies.
+ */
+export async function storePolicy(gate: Gate, actor: Actor, draft: Draft & { restores?: number }): Promise<Applied> {
+  const before = await gate.store.read.policy();
+  refuseUnless(draft.base, before);
+  const baseText = before?.text ?? "";
+  // A rollback's text is its own base: it has its credentials already.
+  const isCopy = draft.restores !== undefined;
+  const { text, masked } = await study(gate, "complete", {
+    text: draft.text,
+    baseText: isCopy ? draft.text : baseText,
+  });
+  const compiled = compilePolicy(text);
+  const command = actor.kind === "cli" ? undefined : await study(gate, "newCommand", { text, currentText: baseText });
+  if (command) throw new Problem("forbidden", command.why);
+  // Commands and credentials were checked against `before`. Only a whole file from the command line rests on nothing.
+  const standsAlone = actor.kind === "cli" && text === draft.text && draft.base === undefined;
+  const policy = seal(JSON.stringify(masked));
+  return gate.store.write(async (tx) => {
+    const current = await tx.q.policy();
+    if (current?.text === text) return { version: current.version, changed: false };
+    if (!standsAlone) refuseUnless(before?.version ?? 0, current);
+    const version = (current?.version ?? 0) + 1;
+    const at = gate.now();
+    await tx.q.insertPolicy({ version, text, appliedBy: actorName(actor), appliedAt: at });
+    appendAudit(tx, {
+      type: "policy.applied",
+      actor,
+      at,
+      data: { version, ...(isCopy && { restores: draft.restores }) },
+      contents: { policy },
+    });
+    await installMeters(tx, compiled, at);
+    await installJobs(tx, compiled, at);
+    await installChannels(tx, compiled, at);
+    touchConfig(tx);
+    return { version, changed: true };
+  });
+}
