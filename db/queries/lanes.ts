@@ -94,6 +94,9 @@ export function laneQueries({ db, tables, anyOf, each }: Connection) {
       return rows.filter((row) => row.lane !== null).sort(inOrder);
     },
 
+    /** Whether a rule says who decides any of the requests that wait. */
+    anyWaitsByQuorum: async (): Promise<boolean> =>
+      (await toEscalate({ now: Number.MAX_SAFE_INTEGER, limit: 1 })).length > 0 || (await strictLanes()).length > 0,
     seqsToEscalate: async (now: number, limit: number): Promise<number[]> =>
       (await toEscalate({ now, limit })).map((row) => row.seq),
   };

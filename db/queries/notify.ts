@@ -80,7 +80,10 @@ function feedQueries({ db, tables }: Connection) {
   }
   const [first, last] = [slot("first"), slot("last")];
   const expiries = and(between(audit.seq, first, last), eq(audit.outcome, "expired"));
-  const isHeld = and(eq(requests.status, "pending_approval"), between(requests.entry, first, last));
+  const having = (entry: SQL | undefined): SQL =>
+    inArray(requests.seq, db.select({ seq: audit.request }).from(audit).where(entry));
+  // By the entry that held it: its latest may be one approval of several, which is no news.
+  const isHeld = and(isPending, having(and(between(audit.seq, first, last), eq(audit.outcome, "pending_approval"))));
   const held = sampler(isHeld);
   const firstExpiry = statement(() =>
     db
@@ -88,7 +91,8 @@ function feedQueries({ db, tables }: Connection) {
       .from(requests)
       .where(isHeld),
   );
-  const expired = sampler(inArray(requests.seq, db.select({ seq: audit.request }).from(audit).where(expiries)));
+  const expired = sampler(having(expiries));
+  const escalated = sampler(having(and(between(audit.seq, first, last), eq(audit.type, "request.escalated"))));
   const reminded = sampler(toRemind);
 
   return {
@@ -110,6 +114,7 @@ function feedQueries({ db, tables }: Connection) {
     /** Those that were held in the piece, and still are. */
     stillHeld: (piece: Piece, limit: number): Promise<Sample> => held(piece, limit),
     firstExpiryOfHeld: async (piece: Piece): Promise<number | null> => (await firstExpiry({ ...piece }))[0]?.at ?? null,
+    escalatedIn: (piece: Piece, limit: number): Promise<Sample> => escalated(piece, limit),
     expiredIn: (piece: Piece, limit: number): Promise<Sample> => expired(piece, limit),
     /** Those that still wait, and whose reminder fell due in that time. */
     toRemind: (after: number, upTo: number, limit: number): Promise<Sample> =>

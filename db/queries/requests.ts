@@ -25,6 +25,7 @@ export function requestQueries(connection: Connection) {
       .from(requests)
       .where(eq(requests.id, slot("id"))),
   );
+  const byIds = statement(() => db.select().from(requests).where(anyOf(requests.id, "ids")));
   const bySeq = statement(() => db.select().from(requests).where(anyOf(requests.seq, "seqs")));
   const contentsOf = statement(() =>
     db
@@ -72,6 +73,9 @@ export function requestQueries(connection: Connection) {
 
   return {
     request: async (id: string): Promise<RequestRow | undefined> => (await byId({ id }))[0],
+    async requestsById(ids: string[]): Promise<Map<string, RequestRow>> {
+      return new Map((await byIds({ ids: JSON.stringify(ids) })).map((row) => [row.id, row]));
+    },
     async requestsBySeq(seqs: number[]): Promise<Map<number, RequestRow>> {
       const rows = seqs.length === 0 ? [] : await bySeq({ seqs: JSON.stringify(seqs) });
       return new Map(rows.map((row) => [row.seq, row]));

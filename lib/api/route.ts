@@ -43,6 +43,7 @@ export interface Route {
   answers:
     | "request"
     | "requests"
+    | "decisions"
     | "entries"
     | "export"
     | "erasure"

@@ -1,3 +1,5 @@
+import * as z from "zod";
+import { parseBody } from "@/lib/model/input";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
 import { exportAudit, exportQuery } from "@/lib/operations/audit/export";
@@ -6,6 +8,7 @@ import { eraseRequest, erasureBody } from "@/lib/operations/erasure/erase-reques
 import { cancelRequest } from "@/lib/operations/requests/cancel";
 import { claimBody, claimRequest } from "@/lib/operations/requests/claim";
 import { decideRequest, decisionBody } from "@/lib/operations/requests/decide";
+import { decideRequests, decisionsBody } from "@/lib/operations/requests/decide-many";
 import { getRequest } from "@/lib/operations/requests/get";
 import { listRequests, requestQuery } from "@/lib/operations/requests/list";
 import { reportResult, resultBody } from "@/lib/operations/requests/report";
@@ -67,9 +70,20 @@ export const ROUTES: Route[] = [
     method: "POST",
     path: "/requests/:id/decision",
     name: "decideRequest",
-    summary: "Approve or reject (reviewers and admins)",
+    summary: "Approve, with or without an edit, or reject (reviewers and admins)",
     body: decisionBody,
     ...onRequest(decideRequest),
+  },
+  {
+    method: "POST",
+    path: "/decisions",
+    name: "decideRequests",
+    summary: "Approve or reject up to 200 requests, each by its own digest (reviewers and admins)",
+    query: z.strictObject({}),
+    body: decisionsBody,
+    answers: "decisions",
+    handle: async ({ gate, actor, body }) =>
+      JSON.stringify(await decideRequests(gate, actor, body === "" ? {} : parseBody(body))),
   },
   {
     method: "POST",

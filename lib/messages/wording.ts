@@ -67,6 +67,16 @@ function waiting(notice: Of<"request.held" | "request.expiring">, timezone: stri
   };
 }
 
+function escalated(notice: Of<"request.escalated">): Words {
+  const only = notice.count === 1 ? notice.items[0] : undefined;
+  return {
+    title: only ? `Still waiting: ${asked(only)}` : `${counted(notice.count, "request")} have waited too long`,
+    lines: listed(notice, (item) => `${asked(item)}. It has escalated to ${item.to.join(", ")}.`),
+    path: only ? `/requests/${only.id}` : "/",
+    urgent: true,
+  };
+}
+
 function expired(notice: Of<"request.expired">): Words {
   const only = notice.count === 1 ? notice.items[0] : undefined;
   return {
@@ -146,6 +156,8 @@ function wordsFor(notice: Notice, timezone: string): Words {
     case "request.held":
     case "request.expiring":
       return waiting(notice, timezone);
+    case "request.escalated":
+      return escalated(notice);
     case "request.expired":
       return expired(notice);
     case "request.needs_attention":

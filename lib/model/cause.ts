@@ -134,6 +134,19 @@ export function explain(circumstances: Circumstances): Cause {
   return cause;
 }
 
+const EDIT_FAULTS: Partial<Record<CauseCode, string>> = {
+  default: "no rule allows it",
+  invalid_payload: "the payload is not valid",
+  out_of_scope: "it is outside the scope of the agent's key",
+  injection: "it looks like a prompt injection",
+};
+
+/** Tells a reviewer why their edit may not run. */
+export function explainBlockedEdit({ code, rule, detail }: Pick<Cause, "code" | "rule" | "detail">): Cause {
+  const why = EDIT_FAULTS[code] ?? guardSays(code, rule) ?? `rule "${rule}" blocks it`;
+  return causeOf(code, `The edit may not run: ${why}. The request stays as it was.`, rule, detail);
+}
+
 /** Says why a run may not go on. */
 export function explainStop({ code, rule, detail }: { code: CauseCode; rule?: string; detail?: string }): Cause {
   return causeOf(code, `Stop here: ${guardSays(code, rule)}.`, rule, detail);

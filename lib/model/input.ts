@@ -1,5 +1,14 @@
 import * as z from "zod";
-import { type Exact, ExactNumber, type ExactObject, parseExact, pointerTo, shorten, stringifyExact } from "./json";
+import {
+  type Exact,
+  ExactNumber,
+  type ExactObject,
+  MAX_BODY_BYTES,
+  parseExact,
+  pointerTo,
+  shorten,
+  stringifyExact,
+} from "./json";
 import { type FieldError, Problem } from "./problem";
 
 function errorsOf(issue: z.core.$ZodIssue): FieldError[] {
@@ -43,6 +52,14 @@ export function parseBody(text: string): Record<string, Exact> {
 export const exactObject = z
   .custom<ExactObject>((value) => value instanceof Map, "must be a JSON object")
   .meta({ type: "object" });
+
+/** A payload that a person has written. */
+export function parsePayload(text: string): ExactObject {
+  if (Buffer.byteLength(text) > MAX_BODY_BYTES) throw new Problem("too_large", "The payload is larger than 4 MiB.");
+  return parseInput(z.object({ payload: exactObject }), { payload: parseExact(text) }).payload;
+}
+
+export const digestToApprove = "is required to approve: send the digest of the request that you were shown";
 
 export const exactValue = z.custom<Exact>();
 

@@ -69,6 +69,10 @@ export function escalations(quorum: Quorum): { rule: string; to: string[]; at: n
   );
 }
 
+export function escalatedTo({ needs, escalated }: Quorum): string[] {
+  return [...new Set(needs.flatMap(({ rule, escalate }) => (escalate && escalated.includes(rule) ? escalate.to : [])))];
+}
+
 export function approvalOf(quorum: Quorum, waits: boolean): Approval | null {
   if (quorum.needs.length === 0) return null;
   const coming = waits ? escalations(quorum) : [];

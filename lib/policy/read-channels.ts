@@ -30,6 +30,7 @@ export interface Notifications {
 export const EVENTS: ChannelEvent[] = [
   "request.held",
   "request.expiring",
+  "request.escalated",
   "request.expired",
   "request.needs_attention",
   "limit.near",

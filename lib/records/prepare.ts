@@ -1,6 +1,7 @@
 import type { Config } from "./config";
 import type { Gate } from "./gate";
 import { prepareSubmission, type Submission, type Submitted } from "./submission";
+import { lookUpTool } from "./tools";
 
 /** Beyond this length, parsing, judging and scanning would hold up other requests for milliseconds. */
 const LARGE_BODY = 32 * 1024;
@@ -10,4 +11,14 @@ export function prepareOnce(gate: Gate, config: Config, submitted: Submitted): S
   return gate.prepareApart && submitted.body.length > LARGE_BODY
     ? gate.prepareApart(config, submitted)
     : prepareSubmission(config.policy, config.agents.get(submitted.agent)?.scope, submitted);
+}
+
+/** A call of an upstream's tool that the policy does not block is judged once more, with what the upstream says of it. */
+export async function prepare(gate: Gate, config: Config, submitted: Submitted): Promise<Submission> {
+  const submission = await prepareOnce(gate, config, submitted);
+  const { action, ruling } = submission;
+  const connector = ruling.connector === null ? undefined : config.policy.connectors.get(ruling.connector);
+  if (connector?.type !== "mcp" || ruling.effect === "block" || submitted.tool) return submission;
+  const tool = await lookUpTool(gate.transports, connector, action);
+  return tool ? prepare(gate, config, { ...submitted, tool }) : submission;
 }

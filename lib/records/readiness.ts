@@ -4,7 +4,7 @@ import { explainStop } from "@/lib/model/cause";
 import { sealText } from "@/lib/model/chain";
 import { SYSTEM } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
-import { amongDeciders, isMet } from "@/lib/model/quorum";
+import { amongDeciders, isMet, isStrict } from "@/lib/model/quorum";
 import { SECOND } from "@/lib/model/time";
 import { isPaused } from "./config";
 import { Equals, flag, needsCare } from "./equals";
@@ -31,7 +31,7 @@ function hold(tx: Tx, row: RequestRow, { code, rule }: Stop, at: number): Proble
 function recount(tx: Tx, row: RequestRow, deciders: Set<string>, at: number): Problem | null {
   if (row.quorum === null) return null;
   const quorum = amongDeciders(quorumOf(row), deciders);
-  if (isMet(quorum)) return null;
+  if (isMet(quorum) || !(row.approved || quorum.needs.some(isStrict))) return null;
   row.approved = 0;
   setQuorum(row, quorum);
   return hold(tx, row, { code: "approval_lapsed" }, at);

@@ -6,6 +6,7 @@ import { Problem } from "@/lib/model/problem";
 import { amongDeciders, approvalOf, awaits, hasSay, missingWords, type Quorum } from "@/lib/model/quorum";
 import type { Actor } from "@/lib/model/types/identity";
 import type { InboxFilter, InboxItem, RequestSummary, Rights } from "@/lib/model/types/request";
+import type { Judgement } from "./rejudge";
 import { summaries } from "./views";
 import { quorumOf } from "./waiting";
 
@@ -13,6 +14,12 @@ import { quorumOf } from "./waiting";
 export async function loadDeciders(q: Queries, rows: Pick<RequestRow, "quorum">[]): Promise<Set<string>> {
   const people = new Set<string>(rows.flatMap(({ quorum }) => (quorum ? JSON.parse(quorum).approved : [])));
   return new Set(people.size === 0 ? [] : await q.decidersAmong([...people]));
+}
+
+/** The quorum as a decision would find it: by today's policy, and today's reviewers. */
+export async function quorumNow(q: Queries, { seen, ruling }: Pick<Judgement, "seen" | "ruling">): Promise<Quorum> {
+  const quorum = amongDeciders(quorumOf(seen), await loadDeciders(q, [seen]));
+  return ruling && ruling.effect !== "block" ? { ...quorum, needs: ruling.needs } : quorum;
 }
 
 function stillNeeded(quorum: Quorum): string {

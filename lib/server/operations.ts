@@ -45,9 +45,12 @@ import { suggestRules } from "@/lib/operations/policies/suggest";
 import { tryCall } from "@/lib/operations/policies/try";
 import { listAttention } from "@/lib/operations/requests/attention";
 import { cancelRequest } from "@/lib/operations/requests/cancel";
-import { decideRequest } from "@/lib/operations/requests/decide";
+import { decideOnPage } from "@/lib/operations/requests/decide";
+import { decideRequests } from "@/lib/operations/requests/decide-many";
+import { listGroup } from "@/lib/operations/requests/group";
 import { listInbox } from "@/lib/operations/requests/inbox";
 import { getOverview } from "@/lib/operations/requests/overview";
+import { previewEdit } from "@/lib/operations/requests/preview-edit";
 import { resolveRequest } from "@/lib/operations/requests/resolve";
 import { retryGroup } from "@/lib/operations/requests/retry-group";
 import { reviewRequest } from "@/lib/operations/requests/review";
@@ -88,7 +91,8 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     changeRole: bind(changeRole),
     checkDraft: bind(checkDraft),
     closeRun: bind(closeRun),
-    decideRequest: bind(decideRequest),
+    decideRequest: bind(decideOnPage),
+    decideRequests: bind(decideRequests),
     dismissFindings: bind(dismissFindings),
     eraseRequest: bind(eraseRequest),
     exportAudit: bind(exportAudit),
@@ -107,6 +111,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     listAudit: bind(listAudit),
     listChannels: bind(listChannels),
     listGrants: bind(listGrants),
+    listGroup: bind(listGroup),
     listInbox: bind(listInbox),
     listPolicies: bind(listPolicies),
     listRuns: bind(listRuns),
@@ -115,6 +120,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     listUsers: bind(listUsers),
     makeCheckpoint: bind(makeCheckpoint),
     offerGrant: bind(offerGrant),
+    previewEdit: bind(previewEdit),
     redeemLink: bind(redeemLink),
     renewPingUrl: bind(renewPingUrl),
     replayDraft: bind(replayDraft),

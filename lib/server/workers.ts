@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Problem } from "@/lib/model/problem";
 import type { Connector } from "@/lib/model/types/call";
+import { escalateOverdue } from "@/lib/operations/execution/escalate";
 import { foldTallies } from "@/lib/operations/execution/fold-tallies";
+import { refiler } from "@/lib/operations/execution/refile";
 import { renewLeases } from "@/lib/operations/execution/renew";
 import { sendCall } from "@/lib/operations/execution/send";
 import { sweepDeadlines } from "@/lib/operations/execution/sweep";
@@ -64,19 +66,19 @@ export class Workers {
     this.#every(POLL_MS, async () => {
       if (this.#stoppedAt === null) await sweepDeadlines(gate, (seq) => this.#held.has(seq));
     });
+    const goOn = (): boolean => this.#stoppedAt === null;
+    this.#every(POLL_MS, () => escalateOverdue(gate));
+    this.#every(POLL_MS, refiler(gate, goOn));
     const watchNow = this.#every(WATCH_MS, jobWatcher(gate));
     watchNow();
     this.#every(FOLD_MS, () => foldTallies(gate));
-    this.#every(USAGE_MS, () => foldUsage(gate, () => this.#stoppedAt === null));
+    this.#every(USAGE_MS, () => foldUsage(gate, goOn));
     this.#every(
       UPKEEP_MS,
       upkeep(gate, () => this.#stoppedAt === null),
     );
     const track = (sending: Promise<void>): void => this.#track(this.#calls, sending);
-    this.#every(
-      NOTIFY_MS,
-      notifier(gate, track, () => this.#stoppedAt === null),
-    );
+    this.#every(NOTIFY_MS, notifier(gate, track, goOn));
     this.#every(
       CHECKPOINT_MS,
       checkpointer(gate, () => this.#stoppedAt === null),

@@ -65,6 +65,7 @@ export interface Digest {
  */
 export type Notice = { count: number; output?: string } & (
   | { event: "request.held" | "request.expiring"; items: RequestItem[]; waiting: number }
+  | { event: "request.escalated"; items: (RequestItem & { to: string[] })[] }
   | { event: "request.expired"; items: RequestItem[] }
   | { event: "request.needs_attention"; items: RequestItem[]; connector: string | null; fault: string; status: Status }
   | { event: "limit.near" | "limit.reached"; items: LimitItem[]; limit: string }

@@ -13,7 +13,14 @@ import { findRequest, load } from "@/lib/records/load";
 import { loadReadiness } from "@/lib/records/readiness";
 import { judgedRow, rejudge } from "@/lib/records/rejudge";
 
-export const claimBody = z.strictObject({ claim: claimToken, digest: z.string() });
+export const claimBody = z.strictObject({
+  claim: claimToken,
+  digest: z.string(),
+  edited: z.boolean().nullish().describe("Says that the agent will run the edited payload, and not its own."),
+});
+
+const EDITED =
+  'A reviewer edited the payload. Do not run your original, and do not send it again. To run the edit, take the request\'s "payload" and claim it with "edited": true.';
 
 function refusal(row: RequestRow, owner: string): Problem | null {
   if (row.connector !== null) return new Problem("wrong_status", "Holdpoint runs this action itself. Do not run it.");
@@ -30,7 +37,7 @@ function refusal(row: RequestRow, owner: string): Problem | null {
 export async function claimRequest(gate: Gate, actor: Actor, input: { id: string }): Promise<RequestView> {
   requireAgent(actor);
   const { id, ...body } = input;
-  const { claim, digest } = parseInput(claimBody, body);
+  const { claim, digest, edited } = parseInput(claimBody, body);
   const owner = sha256(claim);
   const claimed = await gate.config.use(actor, async (config) => {
     const seen = await findRequest(gate.store.read, actor, id);
@@ -39,6 +46,8 @@ export async function claimRequest(gate: Gate, actor: Actor, input: { id: string
     if (refused) throw refused;
     if (digest !== seen.digest)
       throw new Problem("stale_digest", "The digest is not that of the approved request. Do not run it.");
+    // Not a 409, on which clients wait and claim again.
+    if (seen.original !== null && !edited) throw new Problem("edit_not_acknowledged", EDITED);
     if (isRepeat) return seen;
     const judgement = rejudge(config, await load(gate.store.read, seen), gate.now());
     return gate.store.write<RequestRow>(async (tx) => {

@@ -1,6 +1,7 @@
 import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import { mayDecide, requireReader } from "@/lib/model/permissions";
+import { approvalOf } from "@/lib/model/quorum";
 import { isWaiting } from "@/lib/model/status";
 import { iso, isoOrNull } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
@@ -13,6 +14,8 @@ import { gaugesFor, Tallies } from "@/lib/records/guards/limits";
 import { requestUse } from "@/lib/records/guards/meters";
 import { isTainted, taintingKeys } from "@/lib/records/guards/runs";
 import { contentOf, findRequest, type Loaded, load, textOf } from "@/lib/records/load";
+import { rejudge } from "@/lib/records/rejudge";
+import { quorumNow, rightsOf } from "@/lib/records/rights";
 import { decisionViews, requestView, summaries } from "@/lib/records/views";
 
 const REQUESTS_BEFORE = 5;
@@ -62,15 +65,19 @@ export async function reviewRequest(gate: Gate, actor: Actor, { id }: { id: stri
   const { read } = gate.store;
   const row = await findRequest(read, actor, id);
   const request = await load(read, row);
-  const { policy, policyVersion } = await gate.config.current();
+  const config = await gate.config.current();
+  const { policy, policyVersion } = config;
   // A rule of the same name in a later version may say something else.
   const rule =
     policyVersion === row.policyVersion ? policy.rules.find((candidate) => candidate.id === row.rule) : undefined;
   const now = gate.now();
   const findings = await taintsOf(read, row, now);
   const decides = mayDecide(actor);
+  const view = requestView(request, gate.publicUrl);
+  const waits = row.status === "pending_approval";
+  const quorum = await quorumNow(read, waits ? rejudge(config, request, now) : { seen: row, ruling: null });
   return {
-    request: requestView(request, gate.publicUrl),
+    request: waits ? { ...view, approval: approvalOf(quorum, true) } : view,
     description: policy.action(row.action).description,
     rule: rule ? { id: rule.id, when: rule.when, description: rule.description } : null,
     before: await summaries(
@@ -82,8 +89,9 @@ export async function reviewRequest(gate: Gate, actor: Actor, { id }: { id: stri
     findings,
     limits: isWaiting(row.status) ? await limitsOf(read, policy, row, now) : [],
     can: {
+      ...rightsOf(actor, row, quorum),
       dismiss: decides && findings.length > 0,
-      decide: decides && row.status === "pending_approval",
+      decide: decides && waits,
       cancel: decides && isWaiting(row.status),
       resolve: decides ? resolutionsFor(row) : [],
     },

@@ -10,7 +10,7 @@ import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
 import { type Admission, admit, type Placed, place } from "@/lib/records/admit";
 import { answer, type Caller } from "@/lib/records/answer";
-import { type Config, isStale, Stale } from "@/lib/records/config";
+import { isStale, Stale } from "@/lib/records/config";
 import { Equals } from "@/lib/records/equals";
 import type { Standing } from "@/lib/records/first-status";
 import type { Gate } from "@/lib/records/gate";
@@ -20,9 +20,7 @@ import { gaugesFor, Tallies } from "@/lib/records/guards/limits";
 import { requestUse } from "@/lib/records/guards/meters";
 import { Runs } from "@/lib/records/guards/runs";
 import { type Loaded, rowOf } from "@/lib/records/load";
-import { prepareOnce } from "@/lib/records/prepare";
-import type { Submission, Submitted } from "@/lib/records/submission";
-import { lookUpTool } from "@/lib/records/tools";
+import { prepare } from "@/lib/records/prepare";
 import { type Slot, type Work, workOn } from "@/lib/records/work";
 
 export interface Receipt {
@@ -116,16 +114,6 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
   await standing.grants.store(tx);
   return results;
 };
-
-/** A call of an upstream's tool that the policy does not block is judged once more, with what the upstream says of it. */
-async function prepare(gate: Gate, config: Config, submitted: Submitted): Promise<Submission> {
-  const submission = await prepareOnce(gate, config, submitted);
-  const { action, ruling } = submission;
-  const connector = ruling.connector === null ? undefined : config.policy.connectors.get(ruling.connector);
-  if (connector?.type !== "mcp" || ruling.effect === "block" || submitted.tool) return submission;
-  const tool = await lookUpTool(gate.transports, connector, action);
-  return tool ? prepare(gate, config, { ...submitted, tool }) : submission;
-}
 
 async function admitAndSend(gate: Gate, admission: Admission, slot: Slot): Promise<Admitted> {
   let work: Work | undefined;

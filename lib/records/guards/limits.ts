@@ -49,11 +49,22 @@ export function gaugesFor(
 /** The gauges that must have room before a request starts. What an earlier attempt of it still holds is its own. */
 export function gaugesToStart(policy: Policy, row: RequestRow, at: number): Gauge[] {
   const gauges = gaugesFor(policy, requestUse(row, at)).filter(({ limit }) => !countsSteps(limit));
+  return row.ran ? gauges.filter((gauge) => !holdsShare(policy, row, gauge, at)) : gauges;
+}
+
+function holdsShare(policy: Policy, row: RequestRow, { limit, key }: Gauge, at: number): boolean {
   const { countedAt } = row;
-  if (!row.ran || countedAt === null) return gauges;
-  return gauges.filter(({ limit, key }) => {
-    const hasLeft = typeof limit.per === "number" && countedAt + limit.per <= at;
-    return hasLeft || key !== tallyKey(meterFor(limit, policy), requestUse(row, countedAt));
+  if (countedAt === null || (typeof limit.per === "number" && countedAt + limit.per <= at)) return false;
+  return key === tallyKey(meterFor(limit, policy), requestUse(row, countedAt));
+}
+
+/** The gauges that must have room for a waiting request to cost more, each with what it would need beyond its share. */
+export function gaugesToRaise(policy: Policy, row: RequestRow, cost: number | null, at: number): Gauge[] {
+  const before = new Map(gaugesFor(policy, requestUse(row, at)).map(({ limit, amount }) => [limit, amount]));
+  return gaugesFor(policy, requestUse({ ...row, cost }, at)).flatMap((gauge) => {
+    const more = gauge.amount - (before.get(gauge.limit) ?? 0);
+    if (more <= 0) return [];
+    return holdsShare(policy, row, gauge, at) ? { ...gauge, amount: more } : gauge;
   });
 }
 

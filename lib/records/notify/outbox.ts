@@ -41,6 +41,7 @@ const SHORTEST_WAIT_MS = MINUTE;
 const PACES: Record<ChannelEvent, Pace> = {
   "request.held": GATHERED,
   "request.expiring": GATHERED,
+  "request.escalated": GATHERED,
   "request.expired": GATHERED,
   "run.stopped": GATHERED,
   "request.needs_attention": AT_ONCE,

@@ -1,6 +1,8 @@
 import type { Piece } from "@/db/queries/usage";
 import type { RequestRow } from "@/db/rows";
+import { escalatedTo } from "@/lib/model/quorum";
 import type { Gate } from "@/lib/records/gate";
+import { quorumOf } from "@/lib/records/waiting";
 import type { Alerts } from "./alerts";
 import { MAX_ITEMS, requestItem, sampled } from "./draft";
 import type { News } from "./outbox";
@@ -45,6 +47,12 @@ export async function requestNews(gate: Gate, piece: Piece, alerts: Alerts): Pro
   if (outcomes.has("pending_approval")) {
     const expiresAt = await q.firstExpiryOfHeld(piece);
     news.push({ draft: { event: "request.held", after: piece.first - 1, upTo: piece.last }, expiresAt });
+  }
+  // An escalation changes no status.
+  const escalated = outcomes.has(null) ? await q.escalatedIn(piece, MAX_ITEMS) : undefined;
+  if (escalated?.count) {
+    const items = escalated.rows.map((row) => ({ ...requestItem(gate, row), to: escalatedTo(quorumOf(row)) }));
+    news.push({ draft: { event: "request.escalated", count: escalated.count, items } });
   }
   if (outcomes.has("expired"))
     news.push({ draft: { event: "request.expired", ...sampled(gate, await q.expiredIn(piece, MAX_ITEMS)) } });
