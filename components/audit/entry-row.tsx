@@ -4,6 +4,7 @@ import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { withQuery } from "@/app/inputs";
 import { VisibleText } from "@/components/call/visible-text";
+import { gistOf } from "@/components/request/gist";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
@@ -23,8 +24,24 @@ function RawEntry({ entry }: { entry: ExportedEntry }): ReactNode {
   );
 }
 
-/** With `linked`, the name of a request's action leads to that request's history. */
-export function EntryRow({ entry, linked = false }: { entry: ExportedEntry; linked?: boolean }): ReactNode {
+function Gist({ action, payloadStart }: { action: string; payloadStart: string }): ReactNode {
+  const { text, shortened } = gistOf(action, payloadStart);
+  return (
+    <p className="mt-0.5 text-muted">
+      <VisibleText text={text} />
+      {shortened && "…"}
+    </p>
+  );
+}
+
+interface EntryRowProps {
+  entry: ExportedEntry;
+  /** The name of a request's action leads to that request's history. */
+  linked?: boolean;
+  payloadStart?: string;
+}
+
+export function EntryRow({ entry, linked = false, payloadStart }: EntryRowProps): ReactNode {
   const [open, setOpen] = useState(false);
   const { seq, at, request, data, contents } = entry;
   const action =
@@ -46,6 +63,7 @@ export function EntryRow({ entry, linked = false }: { entry: ExportedEntry; link
       <Time at={at} exact className="text-xs text-muted tabular-nums" />
       <div className="col-span-3 row-start-2 min-w-0 pr-2 wrap-anywhere md:col-span-1 md:col-start-2 md:row-start-1 md:pb-1">
         <p>{sentenceOf(entry, action)}</p>
+        {payloadStart && <Gist action={data.action ?? ""} payloadStart={payloadStart} />}
         {Object.entries(REMARKS).map(
           ([name, label]) =>
             contents?.[name] && (

@@ -28,18 +28,33 @@ export function FilterForm({ filter, agents }: { filter: Filter; agents: string[
 
   const isOpen = isFiltered || openOnPhone;
   return (
-    <>
+    <form
+      // Fields follow the address when it changes through a link or the back button.
+      key={JSON.stringify(filter)}
+      onSubmit={submit}
+      aria-label="Filters"
+      className="flex flex-col gap-3"
+    >
+      <div className="flex items-end gap-2">
+        <TextField
+          label="Search payloads"
+          name="q"
+          type="search"
+          defaultValue={filter.q}
+          maxLength={200}
+          placeholder="Words, an address, an order number"
+          autoCapitalize="none"
+          className="flex-1"
+        />
+        <Button type="submit">Search</Button>
+      </div>
       {!isFiltered && (
         <Button aria-expanded={isOpen} onClick={() => setOpenOnPhone(!isOpen)} className="sm:hidden">
           <ListFilter aria-hidden />
           Filters
         </Button>
       )}
-      <form
-        // Fields follow the address when it changes through a link or the back button.
-        key={JSON.stringify(filter)}
-        onSubmit={submit}
-        aria-label="Filters"
+      <div
         className={`grid grid-cols-2 items-end gap-x-2 gap-y-3 sm:grid-cols-4 lg:grid-cols-[4fr_4fr_5fr_5fr_auto_auto_auto] ${isOpen ? "" : "max-sm:hidden"}`}
       >
         <SelectField label="Agent" name="agent" defaultValue={filter.agent}>
@@ -70,8 +85,8 @@ export function FilterForm({ filter, agents }: { filter: Filter; agents: string[
             </Link>
           )}
         </div>
-      </form>
-    </>
+      </div>
+    </form>
   );
 }
 

@@ -1,6 +1,6 @@
 import type { AuditFilter } from "@/lib/model/types/audit";
 
-const NAMES = ["agent", "action", "person", "outcome", "request", "from", "to"] satisfies (keyof AuditFilter)[];
+const NAMES = ["q", "agent", "action", "person", "outcome", "request", "from", "to"] satisfies (keyof AuditFilter)[];
 
 export type Filter = { [Name in keyof AuditFilter]: AuditFilter[Name] };
 

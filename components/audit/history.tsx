@@ -1,6 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { unwrap } from "@/app/answers";
+import { EraseButton } from "@/components/erasure/erase-button";
 import { DeadEnd } from "@/components/shell/dead-end";
 import { buttonClass } from "@/components/ui/button";
 import { Page } from "@/components/ui/page";
@@ -43,6 +44,7 @@ export async function History({ actor, id }: { actor: UserActor; id: string }): 
           <EntryRow key={entry.seq} entry={entry} />
         ))}
       </Rows>
+      {actor.role === "admin" && <EraseButton id={id} />}
     </Page>
   );
 }

@@ -3,13 +3,13 @@ import type { ReactNode } from "react";
 import { unwrap } from "@/app/answers";
 import { withQuery } from "@/app/inputs";
 import { EmptyState } from "@/components/ui/empty-state";
-import { ProblemNotice } from "@/components/ui/notice";
+import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { PageLinks } from "@/components/ui/page-links";
+import { plural } from "@/components/ui/plural";
 import { Rows } from "@/components/ui/rows";
-import type { AuditEntry } from "@/lib/model/types/audit";
+import type { AuditPage } from "@/lib/model/types/audit";
 import type { UserActor } from "@/lib/model/types/identity";
-import type { Page as Paged } from "@/lib/model/types/request";
 import { holdpoint } from "@/lib/server/handle";
 import { Downloads } from "./downloads";
 import { EntryRow } from "./entry-row";
@@ -24,19 +24,27 @@ interface Place {
   cursor: string | undefined;
 }
 
-function Entries({ page, filter, cursor }: Place & { page: Paged<AuditEntry> }): ReactNode {
+function Entries({ page, filter, cursor }: Place & { page: AuditPage }): ReactNode {
   return (
     <>
+      {Boolean(page.unsearched) && (
+        <Notice tone="warn" role="status" title="The search index is still catching up">
+          The newest {plural(page.unsearched ?? 0, "entry", "entries")} of the log could not be searched yet. Search
+          again in a while, or download the results, which waits for the index.
+        </Notice>
+      )}
       {page.items.length > 0 ? (
         <Rows label="Entries">
           {page.items.map((entry) => (
-            <EntryRow key={entry.seq} entry={entry} linked />
+            <EntryRow key={entry.seq} entry={entry} linked payloadStart={page.payloadStarts?.[entry.request ?? ""]} />
           ))}
         </Rows>
       ) : (
         <div className="card">
           <EmptyState icon={ScrollText} title="No entry matches">
-            Widen the dates or clear a filter. An action must be given by its full name.
+            {filter.q
+              ? "A payload must have every word, and have it whole. Try fewer words, or clear a filter."
+              : "Widen the dates or clear a filter. An action must be given by its full name."}
           </EmptyState>
         </div>
       )}

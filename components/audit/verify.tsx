@@ -13,7 +13,18 @@ import { CheckpointPanel } from "./checkpoint";
 
 function Finding({ found }: { found: Verification }): ReactNode {
   return found.ok ? (
-    <Notice tone="ok" role="status" title={`The chain is whole: ${plural(found.entries, "entry", "entries")} checked.`}>
+    <Notice
+      tone={found.absent > 0 ? "warn" : "ok"}
+      role="status"
+      title={`The chain is whole: ${plural(found.entries, "entry", "entries")} checked.`}
+    >
+      {found.absent > 0 && (
+        <p className="font-medium">
+          Missing, though no erasure is recorded: {plural(found.absent, "content")}, the first in entry{" "}
+          {found.firstAbsent}.
+        </p>
+      )}
+      {found.erased > 0 && <p>Erased, as the log records: {plural(found.erased, "content")}.</p>}
       Its last hash is <code>{found.head}</code>. Keep a checkpoint elsewhere to prove later that the log was not
       rewritten.
     </Notice>

@@ -51,6 +51,10 @@ const requestFields = {
     })
     .nullable()
     .describe("Who has approved and who still must; null where no rule says who decides."),
+  erased: z
+    .array(z.enum(["payload", "result"]))
+    .optional()
+    .describe("What was erased. An erased payload reads {}."),
   context: object.nullable(),
   reason: z.string().nullable(),
   call: object.nullable().describe("The outbound call; null when the agent runs the action itself."),
@@ -167,6 +171,7 @@ export const ANSWERS = {
     items: z.array(z.object(entryFields)),
     next: z.string().nullable(),
     unsearched: z.int().optional().describe("With q: how many of the newest entries the search index lacks."),
+    payloadStarts: z.record(z.string(), z.string()).optional().describe("With q: each payload's start, by request."),
   }),
   Erasure: z.object({
     id: z.uuid(),

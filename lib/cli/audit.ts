@@ -55,12 +55,19 @@ export async function auditVerify(file: string | undefined, options: object): Pr
   const json =
     file === undefined ? await withGate(verifyAudit, checkpoints) : await verifyExport(linesOf(file), checkpoints);
   if (!json.ok) return { json, text: json.problem, failed: true };
-  const absent = json.absent > 0 ? `\nContents that are no longer there, and so were not checked: ${json.absent}.` : "";
+  const erased = json.erased > 0 ? `\nContents that were erased, as the log records: ${json.erased}.` : "";
+  const absent =
+    json.absent > 0
+      ? `\nContents that are missing, though no erasure is recorded: ${json.absent}, the first in entry ${json.firstAbsent}.`
+      : "";
   const vouched =
     json.unvouched === undefined
       ? "No checkpoint was checked, so a chain that was computed anew or cut short would pass too."
       : `Signed by a checkpoint: ${json.entries - json.unvouched}. After it, and so not vouched for: ${json.unvouched}.`;
-  return { json, text: `The chain is whole. Entries: ${json.entries}; last hash: ${json.head}${absent}\n${vouched}` };
+  return {
+    json,
+    text: `The chain is whole. Entries: ${json.entries}; last hash: ${json.head}${erased}${absent}\n${vouched}`,
+  };
 }
 
 export async function auditKey(): Promise<Output> {

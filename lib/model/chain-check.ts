@@ -1,12 +1,13 @@
 import { CHAIN_START, hashEntry, seal } from "./chain";
+import { Absences } from "./erasure";
 import type { ExportedEntry, Verification } from "./types/audit";
 import type { Checkpoint } from "./types/checkpoint";
 
-/** Checks entries one after the other, in constant memory, from the first entry of the log on. */
+/** Checks entries one after the other, from the first entry of the log on. */
 export class ChainCheck {
   #entries = 0;
   #head = CHAIN_START;
-  #absent = 0;
+  readonly absences = new Absences();
   /** The checkpoints that lie ahead, the nearest last. */
   readonly #ahead: Checkpoint[];
   readonly #vouched: number | undefined;
@@ -40,7 +41,8 @@ export class ChainCheck {
         return this.fail(`was changed: its ${name} does not match its digest`);
       }
     }
-    this.#absent += Object.keys(digests).length - Object.keys(contents).length;
+    for (const name in digests) if (!(name in contents)) this.absences.miss(seq, name);
+    this.absences.explain(entry);
     this.#entries = seq;
     this.#head = hash;
     return null;
@@ -60,6 +62,6 @@ export class ChainCheck {
 
   passed(): Verification & { ok: true } {
     const after = this.#vouched !== undefined && { unvouched: this.#entries - this.#vouched };
-    return { ok: true, entries: this.#entries, head: this.#head, absent: this.#absent, ...after };
+    return { ok: true, entries: this.#entries, head: this.#head, ...this.absences.tally(), ...after };
   }
 }

@@ -3,16 +3,25 @@ import type { EntryFilter } from "@/db/queries/audit";
 import type { Queries } from "@/db/queries/queries";
 import type { AuditRow, ContentRow } from "@/db/rows";
 import { actionName, agentName, email } from "@/lib/model/input";
+import { MAX_SEARCH_LENGTH, searchTerms } from "@/lib/model/search-terms";
 import { STATUSES } from "@/lib/model/status";
 import { DAY, iso } from "@/lib/model/time";
 import type { AuditEntry, ExportedEntry } from "@/lib/model/types/audit";
 import { fitting } from "./load";
+import { findEntries } from "./search/find";
 
 const moment = z.union([z.iso.date(), z.iso.datetime({ offset: true })], {
   error: "must be a date such as 2027-01-31, or a time such as 2027-01-31T09:00:00Z",
 });
 
+const words = z
+  .string()
+  .max(MAX_SEARCH_LENGTH)
+  .refine((text) => searchTerms(text).length > 0, "must have a letter or a digit to search for")
+  .describe("Words that the request's payload, or an edit of it, must all have.");
+
 export const auditFilter = z.strictObject({
+  q: words.optional(),
   agent: agentName.optional(),
   action: actionName.optional(),
   person: email.optional(),
@@ -22,15 +31,15 @@ export const auditFilter = z.strictObject({
   to: moment.optional(),
 });
 
+export type LogFilter = EntryFilter & { before: number; terms?: string[] };
+
 /** Also fixes the end, so that a reader is not led on by entries that arrive meanwhile. */
-export async function entryFilter(
-  q: Queries,
-  filter: z.output<typeof auditFilter>,
-): Promise<EntryFilter & { before: number }> {
+export async function entryFilter(q: Queries, filter: z.output<typeof auditFilter>): Promise<LogFilter> {
   const { agent, action, person, outcome, request, from, to } = filter;
   const end = (await q.state()).seq + 1;
   const seqFrom = async (time: number): Promise<number> => (await q.firstSeqFrom(time)) ?? end;
   return {
+    terms: filter.q === undefined ? undefined : searchTerms(filter.q),
     agent,
     actionKey: action?.toLowerCase(),
     person,
@@ -56,17 +65,26 @@ export function contentsByEntry(contents: ContentRow[]): StoredContents {
 
 const ENTRIES_PER_PIECE = 500;
 
+async function* allEntries(q: Queries, filter: EntryFilter): AsyncGenerator<AuditRow[]> {
+  for (let { after } = filter; ; ) {
+    const rows = await q.entries({ ...filter, after }, "oldest", ENTRIES_PER_PIECE);
+    if (rows.length === 0) return;
+    after = rows.at(-1)?.seq;
+    yield rows;
+  }
+}
+
 /** The matching entries with their contents, oldest first, in pieces of bounded size. */
 export async function* readLog(
   q: Queries,
-  filter: EntryFilter,
+  { terms, ...filter }: LogFilter,
 ): AsyncGenerator<{ rows: AuditRow[]; contents: StoredContents }> {
-  for (let { after } = filter; ; ) {
-    const rows = fitting(await q.entries({ ...filter, after }, "oldest", ENTRIES_PER_PIECE));
-    if (rows.length === 0) return;
-    yield { rows, contents: contentsByEntry(await q.contentsOfEntries(rows)) };
-    after = rows.at(-1)?.seq;
-    // SQLite answers without ever yielding to the event loop, and agents are waiting.
-    await new Promise(setImmediate);
+  for await (const found of terms ? findEntries(q, { ...filter, terms }, "oldest") : allEntries(q, filter)) {
+    while (found.length > 0) {
+      const rows = found.splice(0, fitting(found).length);
+      yield { rows, contents: contentsByEntry(await q.contentsOfEntries(rows)) };
+      // SQLite answers without ever yielding to the event loop, and agents are waiting.
+      await new Promise(setImmediate);
+    }
   }
 }

@@ -29,8 +29,13 @@ export interface ExportedEntry extends AuditEntry {
   contents?: Record<string, { salt: string; text: string }>;
 }
 
-/** With a search, `unsearched` is how many of the newest entries the index lacks. */
-export type AuditPage = Page<AuditEntry> & { unsearched?: number };
+/** The two fields come only with a search. */
+export interface AuditPage extends Page<AuditEntry> {
+  /** How many of the newest entries the index lacks. */
+  unsearched?: number;
+  /** By the request's id, as in a `RequestSummary`. */
+  payloadStarts?: Record<string, string>;
+}
 
 export interface AuditFilter {
   /** Words that the request's payload has. */
@@ -48,9 +53,18 @@ export interface AuditFilter {
 }
 
 /**
- * `absent` counts contents that have a digest in the chain but are no longer there. `unvouched` counts the entries
- * after the latest checkpoint, if there is one.
+ * Of the contents that have a digest in the chain and are no longer there, `erased` counts those that an erasure's
+ * entry names, and `absent` the others; `firstAbsent` is the first entry that lacks one of those. `unvouched` counts
+ * the entries after the latest checkpoint, if there is one.
  */
 export type Verification =
-  | { ok: true; entries: number; head: string; absent: number; unvouched?: number }
+  | {
+      ok: true;
+      entries: number;
+      head: string;
+      erased: number;
+      absent: number;
+      firstAbsent?: number;
+      unvouched?: number;
+    }
   | { ok: false; seq: number; problem: string };

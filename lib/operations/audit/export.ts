@@ -6,6 +6,7 @@ import { requireReader } from "@/lib/model/permissions";
 import type { Actor } from "@/lib/model/types/identity";
 import { auditFilter, entryFilter, entryOf, readLog, type StoredContents } from "@/lib/records/entries";
 import type { Gate } from "@/lib/records/gate";
+import { indexLog } from "@/lib/records/search/index-log";
 
 export const exportQuery = auditFilter.extend({ format: z.enum(["jsonl", "csv"]).default("jsonl") });
 
@@ -49,9 +50,18 @@ export async function exportAudit(gate: Gate, actor: Actor, input: unknown): Pro
   requireReader(actor);
   const { format, ...query } = parseInput(exportQuery, input);
   const filter = await entryFilter(gate.store.read, query);
+  const isWhole = Object.values(query).every((value) => value === undefined);
   const render = format === "csv" ? csvLines : jsonLines;
   return (async function* () {
     if (format === "csv") yield csvHeader(COLUMNS);
-    for await (const { rows, contents } of readLog(gate.store.read, filter)) yield render(rows, contents);
+    // A file has no place to say that it is incomplete.
+    if (filter.terms) await indexLog(gate, () => true);
+    for (let { after, before } = filter; before > (after ?? 0) + 1; ) {
+      for await (const { rows, contents } of readLog(gate.store.read, { ...filter, after, before }))
+        yield render(rows, contents);
+      after = before - 1;
+      // What was erased meanwhile is not in the file, so the entry that says so must be.
+      if (isWhole) before = (await gate.store.read.erasureMark("latest")) + 1;
+    }
   })();
 }

@@ -1,19 +1,38 @@
+import type { Queries } from "@/db/queries/queries";
+import type { AuditRow } from "@/db/rows";
 import { cursor, pageSize, parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
-import type { AuditEntry } from "@/lib/model/types/audit";
+import type { AuditPage } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
-import type { Page } from "@/lib/model/types/request";
 import { auditFilter, entryFilter, entryOf } from "@/lib/records/entries";
 import type { Gate } from "@/lib/records/gate";
+import { findEntries, type Search } from "@/lib/records/search/find";
+import { indexForReader } from "@/lib/records/search/index-log";
 
 export const auditQuery = auditFilter.extend({ limit: pageSize(50, 1000), cursor });
 
-/** Newest first, without contents. */
-export async function listAudit(gate: Gate, actor: Actor, input: unknown): Promise<Page<AuditEntry>> {
+function pageOf(rows: AuditRow[], limit: number): AuditPage {
+  return { items: rows.slice(0, limit).map(entryOf), next: rows.length > limit ? String(rows[limit - 1]?.seq) : null };
+}
+
+async function newestFound(q: Queries, search: Search, count: number): Promise<AuditRow[]> {
+  const rows: AuditRow[] = [];
+  for await (const found of findEntries(q, search, "newest")) if (rows.push(...found) >= count) break;
+  return rows;
+}
+
+/** Newest first, without contents. A search also gives the start of each payload, to tell its finds apart. */
+export async function listAudit(gate: Gate, actor: Actor, input: unknown): Promise<AuditPage> {
   requireReader(actor);
   const { limit, cursor: before, ...query } = parseInput(auditQuery, input);
-  const filter = await entryFilter(gate.store.read, query);
+  const { read } = gate.store;
+  const { terms, ...filter } = await entryFilter(read, query);
   filter.before = Math.min(filter.before, before ?? filter.before);
-  const rows = await gate.store.read.entries(filter, "newest", limit + 1);
-  return { items: rows.slice(0, limit).map(entryOf), next: rows.length > limit ? String(rows[limit - 1]?.seq) : null };
+  if (!terms) return pageOf(await read.entries(filter, "newest", limit + 1), limit);
+
+  const unsearched = await indexForReader(gate);
+  const rows = await newestFound(read, { ...filter, terms }, limit + 1);
+  const ids = new Map(rows.slice(0, limit).map(({ request, requestId }) => [request as number, requestId]));
+  const starts = [...(await read.payloadStarts([...ids.keys()]))].map(([seq, start]) => [ids.get(seq), start]);
+  return { ...pageOf(rows, limit), unsearched, payloadStarts: Object.fromEntries(starts) };
 }

@@ -51,6 +51,9 @@ export async function verifyAudit(gate: Gate, actor: Actor, checkpoints?: Checkp
   }
   const cut = chain.cutOff();
   if (cut) return cut;
+  // What was erased during the check is named by entries after its end.
+  const latest = await gate.store.read.erasureMark("latest");
+  for (const row of await gate.store.read.erasuresIn(state.seq + 1, latest)) chain.absences.explain(entryOf(row));
   const result = chain.passed();
   if (result.entries < state.seq) return chain.fail("is missing: the log ends before it");
   return result.head === state.hash
