@@ -81,6 +81,10 @@ const WORDINGS: Record<string, Wording> = {
   "request.held": (data) =>
     `held {request} for a person${data.lapsedGrant ? " because its grant no longer holds" : ground(data)}`,
   "request.approved": "approved {request}",
+  "request.partly_approved": "gave {request} one of the approvals that it needs",
+  "request.edited": ({ lifted }) =>
+    `edited {request}${Array.isArray(lifted) ? ", which took it out from under a rule that says who decides" : ""}`,
+  "request.escalated": "let more people decide {request}, which had waited too long",
   "request.rejected": "rejected {request}",
   "request.blocked": (data) => `blocked {request}${ground(data)}`,
   "request.cancelled": (data) => `cancelled {request}${ground(data)}`,

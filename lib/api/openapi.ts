@@ -22,6 +22,7 @@ const CONTENT: Record<Route["answers"], object> = {
   requests: pageOf(reference("Request")),
   entries: json(reference("Entries")),
   erasure: json(reference("Erasure")),
+  decisions: json(reference("Decisions")),
   progress: json(reference("Progress")),
   finished: json(reference("Finished")),
   run: json(reference("Run")),

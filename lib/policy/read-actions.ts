@@ -138,37 +138,34 @@ export function actionShape({
     if (typeof value === "string") return compileCondition(value, REQUEST_VARIABLES);
     throw new Invalid("must be true, false or a condition");
   };
-  return section(
-    {
-      connector: text.transform(reading(readConnector)).optional(),
-      call: text.transform(reading(readCall)).optional(),
-      description: text.optional(),
-      schema: schema.optional(),
-      resultSchema: schema.optional(),
-      readOnly: z
-        .unknown()
-        .meta({ type: ["boolean", "string"] })
-        .transform(reading(readReadOnly))
-        .optional(),
-      idempotent: flag.optional(),
-      expireAfter: expiry.optional(),
-      reportWithin: duration("30d").optional(),
-      retry: section({ attempts: count(100).optional(), firstDelay: duration("1d").optional() }).optional(),
-      verify: section({
-        call: text.transform(reading(readLookup)),
-        expect: text.transform(reading((source) => compileCondition(source, CHECK_VARIABLES))).optional(),
-        within: duration("1h").default(30_000),
-      }).optional(),
-      cost: z
-        .unknown()
-        .meta({ type: ["number", "string"] })
-        .transform(reading((value) => readCost(value, compileCondition)))
-        .optional(),
-      poll: flag.optional(),
-      example: z.unknown().optional(),
-    },
-    ["approvals"],
-  );
+  return section({
+    connector: text.transform(reading(readConnector)).optional(),
+    call: text.transform(reading(readCall)).optional(),
+    description: text.optional(),
+    schema: schema.optional(),
+    resultSchema: schema.optional(),
+    readOnly: z
+      .unknown()
+      .meta({ type: ["boolean", "string"] })
+      .transform(reading(readReadOnly))
+      .optional(),
+    idempotent: flag.optional(),
+    expireAfter: expiry.optional(),
+    reportWithin: duration("30d").optional(),
+    retry: section({ attempts: count(100).optional(), firstDelay: duration("1d").optional() }).optional(),
+    verify: section({
+      call: text.transform(reading(readLookup)),
+      expect: text.transform(reading((source) => compileCondition(source, CHECK_VARIABLES))).optional(),
+      within: duration("1h").default(30_000),
+    }).optional(),
+    cost: z
+      .unknown()
+      .meta({ type: ["number", "string"] })
+      .transform(reading((value) => readCost(value, compileCondition)))
+      .optional(),
+    poll: flag.optional(),
+    example: z.unknown().optional(),
+  });
 }
 
 function readExample(source: Source, path: string[]): string {

@@ -85,7 +85,16 @@ export async function answer(
   ) {
     const connected = row.connector !== null;
     const edit = view.edited ? view.payload : undefined;
-    view.cause = explain({ ...row, code: "paused", guardRule: null, connected, detail: null, note: null, edit });
+    view.cause = explain({
+      ...row,
+      code: "paused",
+      guardRule: null,
+      grant: row.grantId,
+      connected,
+      detail: null,
+      note: null,
+      edit,
+    });
   }
   return view;
 }

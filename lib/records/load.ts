@@ -19,13 +19,11 @@ export function rowOf(request: Loaded | RequestRow): RequestRow {
 /** Bounds the contents that one list or one piece of an export holds in memory. */
 const MAX_LOADED_SIZE = 8 * 1024 * 1024;
 
-export export function isRequestId(id: string): boolean {
-  return /^[\da-f-]{36}$/.test(id);
-}
+export const ID = /^[\da-f-]{36}$/;
 
 /** Another agent's request does not exist, as far as an agent can tell. */
 export async function findRequest(q: Queries, actor: Actor, id: string): Promise<RequestRow> {
-  const row = isRequestId(id) ? await q.request(id) : undefined;
+  const row = ID.test(id) ? await q.request(id) : undefined;
   if (row && (actor.kind !== "agent" || row.agent === actor.name)) return row;
   throw new Problem("not_found", `There is no request with the id ${JSON.stringify(shorten(id, 60))}.`);
 }

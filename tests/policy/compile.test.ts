@@ -85,10 +85,6 @@ test("case 6: a misspelt effect and an unknown key are refused, each with its li
   expect(problem.extras.errors[0]).toMatchObject({ pointer: "/rules/0/effect", line: 3 });
 });
 
-test.each([action("approvals: 2"), rule("approvals: 2")])("a key that does not work yet is refused: %s", (text) => {
-  expect(refusal(text).message).toMatch(/^line \d: .*not supported in this version$/);
-});
-
 test.each([
   ["default: allow", "default: must be hold or block"],
   ["default: Block", 'did you mean "block"?'],

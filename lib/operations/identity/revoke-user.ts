@@ -9,7 +9,7 @@ import { endGrantsOf } from "@/lib/records/grants/end";
 
 const person = z.strictObject({ email });
 
-/** Ends the person's password, sessions, tokens and links. Their past decisions stand. */
+/** Ends the person's password, sessions, tokens and links. Their approvals no longer let anything start. */
 export async function revokeUser(gate: Gate, actor: Actor, input: unknown): Promise<{ email: string }> {
   requireAdmin(actor);
   const { email } = parseInput(person, input);

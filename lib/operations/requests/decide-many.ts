@@ -6,7 +6,7 @@ import type { DecisionOutcome, Decisions } from "@/lib/model/types/decision";
 import type { Actor, UserActor } from "@/lib/model/types/identity";
 import { decide, type Say } from "@/lib/records/decide";
 import type { Gate } from "@/lib/records/gate";
-import { fitting, isRequestId, type Loaded, loadAll } from "@/lib/records/load";
+import { fitting, ID, type Loaded, loadAll } from "@/lib/records/load";
 
 const MAX_ITEMS = 200;
 
@@ -42,7 +42,7 @@ export async function decideRequests(gate: Gate, actor: Actor, input: unknown): 
   requireReviewer(actor);
   const { items, ...said } = parseInput(decisionsBody, input);
   const { read } = gate.store;
-  const rows = await read.requestsById(items.map(({ id }) => id).filter(isRequestId));
+  const rows = await read.requestsById(items.map(({ id }) => id).filter((id) => ID.test(id)));
   const rest = items.map((entry) => ({ entry, size: rows.get(entry.id)?.size ?? 0 }));
   const outcomes: DecisionOutcome[] = [];
   while (rest.length > 0) {
