@@ -1,28 +1,11 @@
-import { request as forward } from "node:http";
-import { startServer } from "@/tests/support/server";
-import { startHttpTarget } from "@/tests/support/targets";
-import { makeCertificate } from "@/tests/transports/fixtures";
+import { startBehindProxy } from "@/tests/support/proxy";
 import { test as base, expect, submitSignIn, visit } from "./support";
 
 for (const scheme of ["http", "https"]) {
   const test = base.extend({
-    // Like an unconfigured nginx, the proxy sends the inner address as the host and adds no forwarding header.
     server: async ({ env }, use) => {
-      const proxy = await startHttpTarget(
-        (_request, response, { method, url, headers, body }) => {
-          const options = { method, headers: { ...headers, host: new URL(server.inner).host } };
-          const onward = forward(server.inner + url, options, (answer) => {
-            answer.pipe(response.writeHead(answer.statusCode, answer.headers));
-          });
-          onward.on("error", () => response.destroy()).end(body);
-          response.on("close", () => onward.destroy());
-        },
-        scheme === "https" ? makeCertificate() : undefined,
-      );
-      const started = await startServer({ env: { ...env, HOLDPOINT_URL: proxy.url } });
-      const server = { ...started, inner: started.url, url: proxy.url };
+      const server = await startBehindProxy(scheme, env);
       await use(server);
-      await proxy.close();
       await server.stop();
     },
     // The proxy's certificate was made a moment ago, by this test.
