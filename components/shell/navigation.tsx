@@ -70,6 +70,7 @@ export function Navigation({ overview, isAdmin, children }: NavigationProps): Re
     { href: "/usage", label: "Usage" },
     { href: "/audit", label: "Audit" },
     { href: "/grants", label: "Grants" },
+    { href: "/policy", label: "Policy" },
     { href: "/agents", label: "Agents" },
     { href: "/channels", label: "Channels", count: overview.brokenChannels, tone: "danger" },
     ...(isAdmin ? [{ href: "/people", label: "People" }] : []),

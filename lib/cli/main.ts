@@ -37,6 +37,7 @@ const group = (name: string, description: string): Command => program.command(na
 const people = lazy(() => import("./people"));
 const agents = lazy(() => import("./agents"));
 const policies = lazy(() => import("./policy"));
+const drafts = lazy(() => import("./policy-drafts"));
 const channels = lazy(() => import("./channels"));
 const grants = lazy(() => import("./grants"));
 const audits = lazy(() => import("./audit"));
@@ -93,9 +94,12 @@ command(agent, "rotate <name>", "print a new key; the older ones work a while lo
 command(agent, "list", "list agents", agents("agentList"));
 command(agent, "revoke <name>", "end an agent's key and cancel its waiting requests", agents("agentRevoke"));
 
-const policy = group("policy", "check, apply and show the policy");
+const policy = group("policy", "check, try, apply and show the policy");
+const baseOption = (): Option => new Option("--base <number>", "refuse unless this version is still in force");
 command(policy, "check <file>", "find a policy file's faults, and change nothing", policies("policyCheck"));
-command(policy, "apply <file>", "make a file the policy, from the next request on", policies("policyApply"));
+command(policy, "apply <file>", "make a file the policy, from the next request on", policies("policyApply")).addOption(
+  baseOption(),
+);
 command(policy, "show", "print the policy", policies("policyShow")).option("--version <number>", "an earlier version");
 command(policy, "test <file>", "run a table of calls and expected verdicts", policies("policyTest")).option(
   "--policy <file>",
@@ -105,6 +109,27 @@ command(policy, "test <file>", "run a table of calls and expected verdicts", pol
 const grant = group("grant", "look at and end what reviewers have allowed beyond one request");
 command(grant, "list", "list the open grants", grants("grantList")).option("--all", "also those that have ended");
 command(grant, "revoke <id>", "end a grant; what has not started goes back to a person", grants("grantRevoke"));
+command(policy, "try <action>", "print the verdict and the outbound call for one request", drafts("policyTry"))
+  .requiredOption("--agent <name>")
+  .option("--payload <json>", "an object", "{}")
+  .option("--context <json>", "an object")
+  .option("--policy <file>", "the policy to ask, in place of the one in force");
+command(policy, "replay <file>", "show which verdicts on recent requests a file would change", drafts("policyReplay"));
+command(policy, "suggest [file]", "suggest rules from what people have decided", drafts("policySuggest")).option(
+  "--add <id...>",
+  "write these suggested rules into the file",
+);
+command(policy, "history", "list the versions, newest first", policies("policyHistory"))
+  .option("--limit <number>", "how many; at most 200", "20")
+  .option("--before <number>", "only versions before this one");
+command(policy, "diff <version>", "show what a version changed", policies("policyDiff")).option(
+  "--from <number>",
+  "compare with this version, in place of the one before",
+);
+command(policy, "rollback <version>", "apply an earlier text as a new version", policies("policyRollback")).addOption(
+  baseOption(),
+);
+command(policy, "schema", "print the policy's JSON Schema, for editors", policies("policySchemaCommand"));
 
 const channel = group("channel", "look at and test the policy's channels");
 command(channel, "list", "list channels, and how each stands", channels("channelList"));

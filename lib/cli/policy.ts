@@ -1,15 +1,20 @@
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { createTwoFilesPatch } from "diff";
 import { Problem } from "@/lib/model/problem";
+import type { Applied } from "@/lib/model/types/policy";
 import { applyPolicy } from "@/lib/operations/policies/apply";
+import { listPolicies } from "@/lib/operations/policies/history";
+import { rollBackPolicy } from "@/lib/operations/policies/roll-back";
 import { showPolicy } from "@/lib/operations/policies/show";
 import { type CaseResult, readCases, runCase } from "@/lib/policy/cases";
 import { compilePolicy } from "@/lib/policy/compile";
-import type { Output } from "./output";
+import { policySchema } from "@/lib/policy/json-schema";
+import { type Output, table } from "./output";
 import { withGate } from "./with-gate";
 
 /** Strictly, because a rule with a misread letter would never match. */
-async function readPolicy(file: string): Promise<string> {
+export async function readPolicy(file: string): Promise<string> {
   const bytes = await readFile(file);
   // A download or a redirection that failed leaves such a file, and applying it would drop every block.
   if (bytes.length === 0)
@@ -27,8 +32,15 @@ export async function policyCheck(file: string): Promise<Output> {
   return { json, text: `The policy is valid. Rules: ${json.rules}; connectors: ${json.connectors}.` };
 }
 
-export async function policyApply(file: string): Promise<Output> {
-  const json = await withGate(applyPolicy, { text: await readPolicy(file) });
+export async function policyApply(file: string, { base }: { base?: unknown }): Promise<Output> {
+  return applied(await withGate(applyPolicy, { text: await readPolicy(file), base: base as number | undefined }));
+}
+
+export async function policyRollback(version: string, { base }: { base?: unknown }): Promise<Output> {
+  return applied(await withGate(rollBackPolicy, { version, base }));
+}
+
+function applied(json: Applied): Output {
   return {
     json,
     text: json.changed ? `Applied version ${json.version}.` : `Version ${json.version} is this policy already.`,
@@ -41,6 +53,30 @@ export async function policyShow(_: string, { version }: { version?: unknown }):
     json,
     text: json.version === 0 ? "# No policy has been applied, so every request is held." : json.text.replace(/\n$/, ""),
   };
+}
+
+export async function policyHistory(
+  _: string,
+  { limit, before }: { limit?: unknown; before?: unknown },
+): Promise<Output> {
+  const { items, next } = await withGate(listPolicies, { limit, cursor: before });
+  const { text } = table(items, "No policy has been applied.");
+  return { json: { items, next }, text: next ? `${text}\nFor older ones, add --before ${next}.` : text };
+}
+
+export function policyDiff(version: string, { from }: { from?: unknown }): Promise<Output> {
+  return withGate(async (gate, actor) => {
+    const newer = await showPolicy(gate, actor, { version });
+    const earlier = from ?? newer.version - 1;
+    const older = earlier === 0 ? { version: 0, text: "" } : await showPolicy(gate, actor, { version: earlier });
+    const diff = createTwoFilesPatch(`version ${older.version}`, `version ${newer.version}`, older.text, newer.text);
+    return { json: { from: older.version, to: newer.version, diff }, text: diff.replace(/^=+\n|\n$/g, "") };
+  });
+}
+
+export async function policySchemaCommand(): Promise<Output> {
+  const json = policySchema();
+  return { json, text: JSON.stringify(json, null, 2) };
 }
 
 function describe({ name, expected, actual }: CaseResult): string {

@@ -76,6 +76,8 @@ export interface Coverage {
   more: boolean;
   /** `unreached` were due when the time or the bytes ran out. */
   skipped: { erased: number; tooLarge: number; outOfScope: number; unreached: number };
+  /** The same in words. */
+  summary: string;
 }
 
 /**

@@ -23,6 +23,13 @@ const BATCH = { rows: 100, size: MIB / 2 };
 /** Enough for the largest payload with its call; more are results, of many attempts. */
 const MAX_REQUEST_SIZE = 10 * MIB;
 
+const SKIPPED = {
+  erased: "with an erased payload",
+  tooLarge: "over 10 MiB",
+  outOfScope: "outside the key's scope",
+  unreached: "beyond the limit of 10 seconds and 128 MiB",
+};
+
 /** Judges a batch within the time given, and says of each request whether it did. */
 type Judge = (requests: Past[], budgetMs: number) => Promise<boolean[]>;
 
@@ -86,6 +93,20 @@ async function loadBatch(q: Queries, rows: RequestRow[]): Promise<Loaded[]> {
   return [...readable, ...unread.map((row) => ({ row, contents: [], decisions: decisionsOn(row) }))];
 }
 
+function summaryOf({ judged, rejected, since, more, skipped }: Omit<Coverage, "summary">): string {
+  const count = (number: number): string => number.toLocaleString("en");
+  const left = Object.entries(SKIPPED)
+    .map(([why, words]) => [skipped[why as keyof typeof SKIPPED], words] as const)
+    .flatMap(([number, words]) => (number > 0 ? `${count(number)} ${words}` : []));
+  return [
+    since === null
+      ? "There was no request to look at."
+      : `Looked at ${count(judged)} ${judged === 1 ? "request" : "requests"} back to ${since.slice(0, 10)}; people rejected ${count(rejected)}.`,
+    ...(left.length > 0 ? [`Skipped: ${left.join(", ")}.`] : []),
+    ...(more ? ["These are the newest; older ones were not looked at."] : []),
+  ].join(" ");
+}
+
 /** Hands the newest requests of these kinds to `judge`, a few at a time and within a budget, and says how far it got. */
 export async function walkPast(q: Queries, kinds: (keyof typeof SOURCES)[], judge: Judge): Promise<Coverage> {
   const end = performance.now() + BUDGET.ms;
@@ -118,5 +139,6 @@ export async function walkPast(q: Queries, kinds: (keyof typeof SOURCES)[], judg
     await setImmediate();
   }
   const unreached = seqs.size - judged - skipped.erased - skipped.tooLarge - skipped.outOfScope;
-  return { judged, rejected, since: isoOrNull(since), more, skipped: { ...skipped, unreached } };
+  const coverage = { judged, rejected, since: isoOrNull(since), more, skipped: { ...skipped, unreached } };
+  return { ...coverage, summary: summaryOf(coverage) };
 }

@@ -1,0 +1,16 @@
+import type { ReactNode } from "react";
+import { TextChange } from "@/components/call/diff-view";
+
+/** Two masked texts, line by line. */
+export function Difference({ before, after }: { before: string; after: string }): ReactNode {
+  const [older = "", newer = ""] = [before, after].map((text) => text.replace(/\r\n?/g, "\n").replace(/\n$/, ""));
+  return (
+    <div className="card min-w-0 overflow-clip px-3 py-2 sm:px-4">
+      {older === newer ? (
+        <p className="text-muted">The lines read the same. A credential or the kind of line break may differ.</p>
+      ) : (
+        <TextChange before={older} after={newer} />
+      )}
+    </div>
+  );
+}
