@@ -34,6 +34,7 @@ export function Finding({ finding, brief = false }: { finding: FindingView; brie
   return (
     <div className="min-w-0 wrap-anywhere">
       <blockquote className="rounded-md border bg-surface px-2.5 py-1.5 font-mono text-code text-ink max-sm:text-xs/5">
+        {before + match + after === "" && <span className="font-sans text-muted">The text was erased.</span>}
         <VisibleText text={before} code />
         <mark className={`rounded-sm font-semibold underline decoration-dotted underline-offset-3 ${mark}`}>
           <VisibleText text={match} code />

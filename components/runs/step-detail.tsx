@@ -69,7 +69,7 @@ export function ReportedDetail({ step: { cause, usage, content, at } }: { step: 
       {content !== null && <Labelled title="Content, as the agent reports it" text={content} />}
       <p className="text-xs text-muted">
         <Time at={at} exact />
-        {content === null && " · The agent reported no content."}
+        {content === null && " · No content was reported, or it was erased."}
       </p>
     </>
   );

@@ -24,7 +24,7 @@ describe.each(ENGINES)("verifying the database on %s", (engine) => {
       [swap, broken(7, "does not follow")],
       ["update contents set text = '{}' where name = 'payload'", broken(5, "payload")],
       ["insert into contents values (5, 6, 'payload', 'salt', '{}')", broken(6, "payload")],
-      ["delete from contents where name = 'note'", { ...whole, absent: 1 }],
+      ["delete from contents where name = 'note'", { ...whole, absent: 1, firstAbsent: 6 }],
     ];
     for (const [damage, finding] of damages) {
       await sql(damage);
