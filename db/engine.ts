@@ -19,16 +19,35 @@ export interface Connection {
   shred(keys: ContentKey[]): Promise<void>;
 }
 
-export interface Engine {
-  name: "sqlite" | "postgres";
-  /** For reads outside a write; it sees only what is committed. */
-  reader: Connection;
+export interface SqliteFile {
+  file: string;
+  /** Its commits do not wait for the disk. */
+  throwAway?: boolean;
+  /** The built entry of `sqlite/thread.ts`, if large groups of writes are to run there. */
+  thread?: URL;
+}
+
+export interface Transactions {
   /** Opens a transaction that holds the one write lock of the whole installation. */
   begin(): Promise<Connection>;
   /** Returns once the transaction is on disk. With `announce`, other nodes get a hint. */
   commit(announce: boolean): Promise<void>;
   /** Never fails: a connection that cannot roll back is dropped. */
   rollback(): Promise<void>;
+}
+
+/** A commit was never tried, because a statement before it failed. */
+export class Undone extends Error {}
+
+export interface Engine extends Transactions {
+  name: "sqlite" | "postgres";
+  /** For reads outside a write; it sees only what is committed. */
+  reader: Connection;
+  /**
+   * Transactions that leave the event loop free while the database works, if there are any just now. A statement's
+   * fault may show only later, at the latest as `Undone`.
+   */
+  hurried(): Transactions | undefined;
   /** Hints that another process has committed. They can be lost, and SQLite gives none. */
   listen(hint: () => void): void;
   /** Every row of the given tables as of one moment, in pieces of bounded size. */

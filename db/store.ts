@@ -1,13 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { Problem } from "@/lib/model/problem";
-import type { Engine } from "./engine";
+import type { Engine, SqliteFile } from "./engine";
 import { unavailable } from "./errors";
 import { migrate } from "./migrate";
 import { type Queries, queriesFor } from "./queries/queries";
 import { type Batch, type Commit, type Tx, Writer } from "./writer";
 
-/** A SQLite file, or a PostgreSQL database. Commits to a `throwAway` file do not wait for the disk. */
-export type Location = { file: string; throwAway?: boolean } | { url: string };
+export type Location = SqliteFile | { url: string };
 
 export interface Store {
   engine: Engine;
@@ -35,7 +34,7 @@ export async function openEngine(location: Location): Promise<Engine> {
     engine =
       "url" in location
         ? await (await import("./postgres/engine")).openPostgres(location.url)
-        : await (await import("./sqlite/engine")).openSqlite(location.file, location.throwAway);
+        : await (await import("./sqlite/engine")).openSqlite(location);
     await migrate(engine);
     return engine;
   } catch (error) {
@@ -63,12 +62,12 @@ export async function openStore(location: Location): Promise<Store> {
   return {
     engine,
     read: queriesFor(engine.reader),
-    write: (unit) => writer.submit(async (tx) => [await unit(tx)], null),
-    batch: (batch, input) => writer.submit(batch, input),
+    write: (unit) => writer.submit(async (tx) => [await unit(tx)], null, false),
+    batch: (batch, input) => writer.submit(batch, input, true),
     onCommit: (listener) => void listeners.push(listener),
     failing: () => writer.failed,
     async probe() {
-      await writer.submit(probeOnce, null);
+      await writer.submit(probeOnce, null, false);
       writer.failed = false;
     },
     async close() {

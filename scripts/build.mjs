@@ -51,7 +51,12 @@ await ifChanged("the command", "dist/stamp", ["lib", "db", "scripts/build.mjs"],
   // Libraries are bundled too, which halves the time that a command takes to start.
   const { metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: { holdpoint: "lib/cli/main.ts", thread: "lib/server/thread.ts", testing: "lib/testing/testing.ts" },
+    entryPoints: {
+      holdpoint: "lib/cli/main.ts",
+      thread: "lib/server/thread.ts",
+      "sqlite-thread": "db/sqlite/thread.ts",
+      testing: "lib/testing/testing.ts",
+    },
     outdir: "dist",
     bundle: true,
     splitting: true,

@@ -113,6 +113,7 @@ export async function openPostgres(url: string): Promise<Engine> {
       const client = writer?.client;
       if (client && clients.has(client)) await client.query("rollback").catch(() => drop(client));
     },
+    hurried: () => undefined,
     listen,
     async *snapshot(names) {
       const client = await open("begin isolation level repeatable read read only");

@@ -1,46 +1,27 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
-import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/better-sqlite3";
 import { layoutOf, rowsPerPiece } from "@/db/columns";
-import { type Connection, type Engine, LOCK_TIMEOUT_MS, SHREDDED } from "@/db/engine";
+import { type Connection, type Engine, LOCK_TIMEOUT_MS, SHREDDED, type SqliteFile } from "@/db/engine";
 import type { Row, TableName } from "@/db/rows";
+import { Apart } from "./apart";
+import { dialectFor } from "./dialect";
 import { useFile } from "./files";
+import { writerPragmas } from "./pragmas";
 import { tables } from "./schema";
 import { sqliteSearch } from "./search";
 
-/** Stores the rows from `at` on, as many as it was made for. */
-type Inserter = (rows: object[], at: number) => void;
-
-/** Within one statement SQLite keeps its place in each index, so rows go in by the most that fit of these. */
-const ROWS_PER_STATEMENT = [32, 8, 2, 1];
+/** How long a thread that has ended stays so. Meanwhile the main thread does all writing. */
+const RESTART_MS = 10_000;
 
 function connect(client: Database.Database): Connection {
-  const inserters = new Map<string, Inserter>();
-  const inserter = (table: TableName, count: number, onConflict: string): Inserter => {
-    const { target, keys } = layoutOf(tables, table);
-    const values = Array(count).fill(`(${keys.map(() => "?")})`);
-    const statement = client.prepare(`insert into ${target} values ${values} ${onConflict}`);
-    // Written out from the table's own column names: reading rows by a list of keys costs as much as storing them.
-    const fields = values.flatMap((_, row) => keys.map((key) => `rows[at + ${row}].${key}`));
-    return new Function("statement", `return (rows, at) => statement.run(${fields})`)(statement);
-  };
+  const statements = new Map<string, Database.Statement>();
   return {
+    ...dialectFor((text, values) => {
+      if (!statements.has(text)) statements.set(text, client.prepare(text));
+      statements.get(text)?.run(...values);
+    }),
     db: drizzle(client) as unknown as Connection["db"],
-    tables,
-    each: (placeholder) => sql`json_each(${sql.placeholder(placeholder)})`,
-    anyOf: (column, placeholder) => sql`${column} in (select value from json_each(${sql.placeholder(placeholder)}))`,
-    async insert(table, rows, onConflict = "") {
-      let at = 0;
-      for (const count of ROWS_PER_STATEMENT) {
-        for (; at + count <= rows.length; at += count) {
-          const name = `${count} ${table} ${onConflict}`;
-          const insert = inserters.get(name) ?? inserter(table, count, onConflict);
-          inserters.set(name, insert);
-          insert(rows, at);
-        }
-      }
-    },
     exec: async (statements) => void client.exec(statements),
     search: sqliteSearch(client),
     // Deleting a row makes SQLite move its neighbours, and `secure_delete` does not always wipe where they were.
@@ -67,28 +48,18 @@ async function whenFree(step: () => unknown): Promise<void> {
   }
 }
 
-export async function openSqlite(file: string, throwAway = false): Promise<Engine> {
+export async function openSqlite({ file, throwAway = false, thread }: SqliteFile): Promise<Engine> {
   const release = useFile(file);
   const client = new Database(file, { timeout: 0 });
-  // Each new request changes a page of its own in the index of equal requests, so pages are small and checkpoints rare.
-  await whenFree(() =>
-    client.exec(`
-      pragma page_size = 2048;
-      pragma cache_size = -32000;
-      pragma journal_mode = wal;
-      pragma synchronous = ${throwAway ? "off" : "full"};
-      pragma fullfsync = on;
-      pragma secure_delete = on;
-      pragma temp_store = memory;
-      pragma wal_autocheckpoint = 32000;
-      pragma journal_size_limit = 100000000;
-    `),
-  );
+  const pragmas = writerPragmas(throwAway);
+  await whenFree(() => client.exec(pragmas));
   const openReader = (): Database.Database => new Database(file, { readonly: true });
   const readClient = openReader();
   const writer = connect(client);
   const begin = client.prepare("begin immediate");
   const commit = client.prepare("commit");
+  let apart: Apart | undefined;
+  let startedAt = -Infinity;
 
   return {
     name: "sqlite",
@@ -100,6 +71,13 @@ export async function openSqlite(file: string, throwAway = false): Promise<Engin
     commit: async () => void commit.run(),
     async rollback() {
       if (client.inTransaction) client.exec("rollback");
+    },
+    hurried() {
+      if (thread && (apart?.state ?? "ended") === "ended" && performance.now() - startedAt > RESTART_MS) {
+        apart = new Apart(thread, { file, pragmas });
+        startedAt = performance.now();
+      }
+      return apart?.state === "ready" ? apart : undefined;
     },
     listen() {},
     async *snapshot(names) {
@@ -126,6 +104,7 @@ export async function openSqlite(file: string, throwAway = false): Promise<Engin
       return findings.filter((finding) => finding !== "ok");
     },
     async close() {
+      await apart?.close();
       readClient.close();
       client.close();
       release();

@@ -9,8 +9,9 @@ import type { Output } from "./output";
 /** Serves until a signal arrives. A second signal ends the process at once, as a crash would. */
 export async function serveUntilSignal(settings: Settings): Promise<Running> {
   const log = createLog(settings.logLevel);
+  const location = { ...settings.location, thread: new URL("sqlite-thread.js", import.meta.url) };
   const starting = serve({
-    settings,
+    settings: { ...settings, location },
     log,
     openPages,
     prepareApart: threadForLargeBodies(),
