@@ -7,8 +7,6 @@ import { didYouMean } from "./suggest";
 // The kinds of value that a policy's keys take, each with a message that says what to write. Where Zod cannot tell
 // how one is written, its `meta` does, for the JSON Schema.
 
-export const NOT_SUPPORTED = "is not supported in this version";
-
 const DURATION = new RegExp(`^([0-9]+(?:\\.[0-9]+)?)(${Object.keys(SPANS).join("|")})$`);
 const NAME = /^[!-~](?:[ -~]{0,126}[!-~])?$/;
 const WRITTEN_NAME = { type: "string", pattern: NAME.source };
@@ -51,15 +49,10 @@ export function reading<Input, Output>(
   };
 }
 
-/** Keys and their values. `later` are keys that are planned but do not work yet. */
-export function section<Shape extends z.ZodRawShape>(
-  shape: Shape,
-  later: string[] = [],
-): z.ZodObject<Shape, z.core.$strict> {
+/** Keys and their values. */
+export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   const known = Object.keys(shape);
-  const unknown = z
-    .unknown()
-    .superRefine((_value, context) => context.addIssue({ code: "custom", params: { known, later } }));
+  const unknown = z.unknown().superRefine((_value, context) => context.addIssue({ code: "custom", params: { known } }));
   return z
     .object(shape, expecting(`a mapping with keys such as ${known.slice(0, 3).join(", ")}`))
     .catchall(unknown) as never;
@@ -68,9 +61,8 @@ export function section<Shape extends z.ZodRawShape>(
 /** The cause of an issue that one of these kinds has raised. */
 export function causeOf(issue: z.core.$ZodIssue): string {
   if (issue.code !== "custom" || !issue.params) return issue.message;
-  const { known, later } = issue.params;
+  const { known } = issue.params;
   const key = String(issue.path.at(-1));
-  if (later.includes(key)) return NOT_SUPPORTED;
   return `is not a known key${didYouMean(key, known) || `; there are ${known.join(", ")}`}`;
 }
 
@@ -79,13 +71,13 @@ export const flag = z.boolean(expecting("true or false"));
 export const mapping = z.record(z.string(), z.unknown(), expecting("a mapping of names to their settings"));
 export const list = z.array(z.unknown(), expecting('a list, with "- " before each item'));
 
-export function choice<const Value extends string>(values: Value[], later: string[] = []): z.ZodType<Value> {
+export function choice<const Value extends string>(values: Value[]): z.ZodType<Value> {
   const wanted = `must be ${values.join(" or ")}`;
   return z.enum(values, {
     error: ({ input }) => {
       if (typeof input !== "string") return input === undefined ? `is required, and ${wanted}` : wanted;
       const word = JSON.stringify(shorten(input, 80));
-      return later.includes(input) ? `${word} ${NOT_SUPPORTED}` : `${wanted}, not ${word}${didYouMean(input, values)}`;
+      return `${wanted}, not ${word}${didYouMean(input, values)}`;
     },
   });
 }
