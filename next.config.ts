@@ -6,7 +6,12 @@ const config: NextConfig = {
   poweredByHeader: false,
   images: { unoptimized: true },
   productionBrowserSourceMaps: false,
-  experimental: { serverSourceMaps: false, turbopackSourceMaps: false },
+  experimental: {
+    serverSourceMaps: false,
+    turbopackSourceMaps: false,
+    // An edited payload has up to 4 MiB, and crosses as a string whose quotes are escaped.
+    serverActions: { bodySizeLimit: "9mb" },
+  },
 };
 
 export default config;
