@@ -14,12 +14,12 @@ export const metadata: Metadata = { title: "Inbox" };
 
 export default async function InboxPage({ searchParams }: PageInput): Promise<ReactNode> {
   const params = await searchParams;
-  const filter = { agent: param(params, "agent"), action: param(params, "action") };
+  const filter = { agent: param(params, "agent"), action: param(params, "action"), mine: param(params, "mine") };
   const opened = param(params, "request");
   const actor = await requireActor(withQuery("/", { ...filter, request: opened }));
   const { operations } = holdpoint();
 
-  const listed = await operations.listInbox(actor, { ...filter, limit: ROWS_AT_A_TIME });
+  const listed = await operations.listInbox(actor, { ...filter, mine: Boolean(filter.mine), limit: ROWS_AT_A_TIME });
   if (!listed.ok && listed.problem.code === "invalid_input") {
     return <ProblemNotice problem={listed.problem} className="m-4" />;
   }

@@ -7,8 +7,9 @@ import { CopyButton } from "@/components/ui/copy-button";
 import type { RequestView } from "@/lib/model/types/request";
 import { parseJson } from "./json";
 import { JsonTree } from "./json-tree";
-import { LongText, MAIN_PREVIEW_CHARACTERS } from "./long-text";
+import { LongText } from "./long-text";
 import { OutboundView, parseCall } from "./outbound-view";
+import { MAIN_PREVIEW_CHARACTERS } from "./parts";
 import { PayloadView } from "./payload-view";
 import { shapeOf } from "./shape";
 import { Block } from "./sheet";
@@ -40,7 +41,10 @@ function RawText({ title, text }: { title: string; text: string | null }): React
   );
 }
 
-type CallCardProps = Pick<RequestView, "action" | "call" | "payload" | "context"> & { label?: string };
+type CallCardProps = Pick<RequestView, "action" | "call" | "payload" | "context"> & {
+  label?: string;
+  tools?: ReactNode;
+};
 
 /** Everything that an approval is bound to. Its props are text, so a live update does not draw it again. */
 export const CallCard = memo(function CallCard({
@@ -49,6 +53,7 @@ export const CallCard = memo(function CallCard({
   payload,
   context,
   label = "The call",
+  tools,
 }: CallCardProps): ReactNode {
   const [raw, setRaw] = useState(false);
   const shown = useMemo(
@@ -77,6 +82,7 @@ export const CallCard = memo(function CallCard({
         >
           Raw text
         </Button>
+        {tools}
       </div>
       {raw ? (
         <>

@@ -63,3 +63,8 @@ export function sliceWhole(text: string, start: number, end: number): string {
   const snap = (at: number): number => ((text.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
   return text.slice(snap(start), snap(end));
 }
+
+/** The runs of invisible characters in a text. */
+export function* hiddenIn(text: string): Generator<string> {
+  for (const piece of piecesOf(text)) if (piece.kind === "hidden") yield piece.text;
+}

@@ -49,10 +49,28 @@ function Lines({ lines, signed = true }: { lines: Line[]; signed?: boolean }): R
   );
 }
 
-function OneEdit({ title, text, edit }: { title: string; text: string; edit: Replacement }): ReactNode {
+function FoldedLines({ lines }: { lines: Line[] }): ReactNode {
   const [unfolded, setUnfolded] = useState(false);
-  const lines = useMemo(() => compareLines(edit.before, edit.after), [edit]);
   const folded = useMemo(() => foldLines(lines), [lines]);
+  return (
+    <>
+      {folded.length < lines.length && (
+        <Button size="sm" className="mb-2" onClick={() => setUnfolded(!unfolded)}>
+          {unfolded ? "Fold" : "Show"} unchanged lines
+        </Button>
+      )}
+      <Lines key={String(unfolded)} lines={unfolded ? lines : folded} />
+    </>
+  );
+}
+
+/** Two versions of a text, line by line. It reaches the edges of the `Block` that it stands in. */
+export function TextChange({ before, after }: { before: string; after: string }): ReactNode {
+  return <FoldedLines lines={useMemo(() => compareLines(before, after), [before, after])} />;
+}
+
+function OneEdit({ title, text, edit }: { title: string; text: string; edit: Replacement }): ReactNode {
+  const lines = useMemo(() => compareLines(edit.before, edit.after), [edit]);
   const count = (kind: Line["kind"]): number => lines.reduce((sum, line) => sum + Number(line.kind === kind), 0);
   return (
     <Block
@@ -64,12 +82,7 @@ function OneEdit({ title, text, edit }: { title: string; text: string; edit: Rep
           <JsonTree text={text} node={edit.rest} />
         </div>
       )}
-      {folded.length < lines.length && (
-        <Button size="sm" className="mb-2" onClick={() => setUnfolded(!unfolded)}>
-          {unfolded ? "Fold" : "Show"} unchanged lines
-        </Button>
-      )}
-      <Lines key={String(unfolded)} lines={unfolded ? lines : folded} />
+      <FoldedLines lines={lines} />
     </Block>
   );
 }

@@ -75,3 +75,13 @@ export function refine({ kind, text, twin }: Line): { text: string; changed: boo
   const own = changes?.filter((change) => (kind === "added" ? !change.removed : !change.added));
   return own?.map(({ value, added, removed }) => ({ text: value, changed: added || removed })) ?? null;
 }
+
+/** How many characters all the texts share at their start, and after that at their end. */
+export function sharedEnds([first = "", ...others]: string[]): { start: number; end: number } {
+  const most = Math.min(first.length, ...others.map((text) => text.length));
+  let start = 0;
+  while (start < most && others.every((text) => text[start] === first[start])) start++;
+  let end = 0;
+  while (start + end < most && others.every((text) => text.at(-1 - end) === first.at(-1 - end))) end++;
+  return { start, end };
+}

@@ -45,7 +45,7 @@ function weigh(row: Node): number {
   return rowWeight((key?.length ?? 0) + (value?.children ? 0 : (value?.length ?? 0)));
 }
 
-function Leaf({ text, node }: Json): ReactNode {
+function Leaf({ text, node, preview }: Json & { preview?: number }): ReactNode {
   if (node.type === "array") {
     const items = node.children?.map((item, index) => (
       <Fragment key={item.offset}>
@@ -65,14 +65,14 @@ function Leaf({ text, node }: Json): ReactNode {
   if (node.value.includes("\n")) {
     return (
       <span className="block rounded-md border bg-canvas px-2.5 py-1.5">
-        <LongText text={node.value} />
+        <LongText text={node.value} preview={preview} />
       </span>
     );
   }
   // The quotes tell "500" from 500, and show spaces at either end.
   return (
     <span className="text-ink before:text-muted before:content-['\22'] after:text-muted after:content-['\22']">
-      <LongText text={node.value} />
+      <LongText text={node.value} preview={preview} />
     </span>
   );
 }
@@ -132,8 +132,8 @@ function PagedBranch({ text, node, depth }: Json & { depth: number }): ReactNode
   );
 }
 
-function Root({ text, node }: Json): ReactNode {
-  if (!isBranch(node)) return <Leaf text={text} node={node} />;
+function Root({ text, node, preview }: Json & { preview?: number }): ReactNode {
+  if (!isBranch(node)) return <Leaf {...{ text, node, preview }} />;
   const children = node.children ?? [];
   if (children.length > SEPARATE_FIELDS) return <PagedBranch text={text} node={node} depth={0} />;
   return (
@@ -149,12 +149,20 @@ function Root({ text, node }: Json): ReactNode {
   );
 }
 
-/** `node` is a value within `text`; without it, the whole text is shown. Digits and key order stay as written. */
-export function JsonTree({ text, node }: { text: string; node?: Node }): ReactNode {
+interface JsonTreeProps {
+  text: string;
+  /** A value within `text`; without it, the whole text is shown. */
+  node?: Node;
+  /** Where a value that is one string is shortened. */
+  preview?: number;
+}
+
+/** Digits and key order stay as written. */
+export function JsonTree({ text, node, preview }: JsonTreeProps): ReactNode {
   const root = useMemo(() => node ?? parseJson(text).node, [text, node]);
   return (
     <div className="min-w-0 font-mono text-code max-sm:text-xs/5">
-      <Root text={text} node={root} />
+      <Root text={text} node={root} preview={preview} />
     </div>
   );
 }

@@ -61,3 +61,14 @@ export class Fields {
 export function asString(node: Node): string | undefined {
   return node.type === "string" ? node.value : undefined;
 }
+
+export type Path = (string | number)[];
+
+/** `customer.name`, `items[0].price`. A name that could pass for a path is quoted. */
+export function pathName(path: Path): string {
+  const step = (name: string | number, place: number): string => {
+    if (typeof name === "number") return `[${name}]`;
+    return (place > 0 ? "." : "") + (/^[\p{L}\p{N}_$-]+$/u.test(name) ? name : JSON.stringify(name));
+  };
+  return path.map(step).join("");
+}

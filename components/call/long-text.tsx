@@ -7,9 +7,6 @@ import { Pager, Shortened } from "./pager";
 import { PREVIEW_CHARACTERS } from "./parts";
 import { VisibleText } from "./visible-text";
 
-/** For text that is the subject of the page, such as a mail's body. */
-export const MAIN_PREVIEW_CHARACTERS = 10_000;
-
 const PLAIN_PART_CHARACTERS = 250_000;
 const MARKED_PART_CHARACTERS = 10_000;
 const MANY_MARKED = 5000;

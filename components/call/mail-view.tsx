@@ -2,9 +2,9 @@
 
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import { LongText, MAIN_PREVIEW_CHARACTERS } from "./long-text";
+import { LongText } from "./long-text";
 import { Paged } from "./pager";
-import { rowWeight } from "./parts";
+import { MAIN_PREVIEW_CHARACTERS, rowWeight } from "./parts";
 import type { Mail } from "./shape";
 import { Block, Fact, Facts } from "./sheet";
 

@@ -1,5 +1,7 @@
 /** Values longer than this start shortened where many of them stand together. */
 export const PREVIEW_CHARACTERS = 2000;
+/** For text that is the subject of the page, such as a mail's body. */
+export const MAIN_PREVIEW_CHARACTERS = 10_000;
 
 const PART_WEIGHT = 40_000;
 const ROW_WEIGHT = 100;

@@ -4,8 +4,9 @@ import type { ReactNode } from "react";
 import { plural } from "@/components/ui/plural";
 import { EditsView, NewContentView, PatchView } from "./diff-view";
 import { JsonTree } from "./json-tree";
-import { LongText, MAIN_PREVIEW_CHARACTERS } from "./long-text";
+import { LongText } from "./long-text";
 import { MailView } from "./mail-view";
+import { MAIN_PREVIEW_CHARACTERS } from "./parts";
 import type { Shape } from "./shape";
 import { Block } from "./sheet";
 

@@ -6,14 +6,14 @@ import type { NewAgent } from "@/components/agents/actions";
 import { Detail } from "@/components/request/detail";
 import { Pane } from "@/components/request/pane";
 import { useShortcuts } from "@/components/request/shortcuts";
-import { useDecision } from "@/components/request/use-decision";
+import { type Decided, useDecision } from "@/components/request/use-decision";
 import { useKeptFocus } from "@/components/request/use-kept-focus";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import type { Role } from "@/lib/model/types/identity";
 import type { Inbox, Review } from "@/lib/model/types/request";
 import { List } from "./list";
-import { AllClear, Confirmation, type Decided, Overtaken } from "./messages";
+import { AllClear, Confirmation, Overtaken } from "./messages";
 import { neighbour } from "./rows";
 import { useAddress, useFilter } from "./use-address";
 import { useNearby } from "./use-nearby";
@@ -44,9 +44,9 @@ export function InboxDesk({ first, viewer, hasDecisions }: DeskProps): ReactNode
   const { rows, selected } = queue;
   const address = useAddress(selected);
   const live = useNearby(rows, selected, first.review);
-  const decider = useDecision(({ id, action, agent }, decision) => {
-    setDecided({ id, action, agent, decision });
-    queue.finish(id);
+  const decider = useDecision((done) => {
+    setDecided(done);
+    queue.finish(done.id);
   });
 
   const selectedRow = (): HTMLElement | null => list.current?.querySelector("[aria-current]") ?? null;
@@ -72,11 +72,16 @@ export function InboxDesk({ first, viewer, hasDecisions }: DeskProps): ReactNode
 
   const confirmation = decided && <Confirmation decided={decided} />;
   function message(review: Review | null): ReactNode {
-    if (!review || review.request.status === "pending_approval") return confirmation;
-    return <Overtaken request={review.request} onMoveOn={() => queue.finish(review.request.id)} />;
+    const ended = review && review.request.status !== "pending_approval" && review.request;
+    return (
+      <>
+        {confirmation}
+        {ended && <Overtaken request={ended} onMoveOn={() => queue.finish(ended.id)} />}
+      </>
+    );
   }
 
-  const empty = rows.length === 0 && !filter.agent && !filter.action;
+  const empty = rows.length === 0 && !filter.agent && !filter.action && !filter.mine;
   const beginner = viewer === "admin" && !hasDecisions && !decided;
   const opened = address.opened && live;
 
@@ -90,7 +95,13 @@ export function InboxDesk({ first, viewer, hasDecisions }: DeskProps): ReactNode
           <div
             className={`flex w-full shrink-0 flex-col bg-surface md:w-72 md:border-r lg:w-80 ${opened ? "max-md:hidden" : ""}`}
           >
-            <List {...{ queue, filter, list }} onFilter={address.setFilter} onOpen={open} onMove={move} />
+            <List
+              {...{ queue, filter, list }}
+              decides={viewer !== "auditor"}
+              onFilter={address.setFilter}
+              onOpen={open}
+              onMove={move}
+            />
           </div>
           <div className={`flex min-w-0 flex-1 flex-col ${opened ? "" : "max-md:hidden"}`}>
             <div className="border-b bg-surface px-1.5 py-0.5 md:hidden">
@@ -105,7 +116,7 @@ export function InboxDesk({ first, viewer, hasDecisions }: DeskProps): ReactNode
                 unasked={queue.unasked || address.opened}
                 hasBar={() => viewer !== "auditor"}
               >
-                {(review) => <StillDetail review={review} />}
+                {(review, edit) => <StillDetail review={review} {...edit} />}
               </Pane>
             ) : (
               <EmptyState title="Nothing that waits matches these filters">{confirmation}</EmptyState>

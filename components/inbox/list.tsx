@@ -1,7 +1,8 @@
 import type { KeyboardEvent, ReactNode, RefObject } from "react";
 import { Key, ShortcutSwitch, useShortcutsOn } from "@/components/request/shortcuts";
 import { Button } from "@/components/ui/button";
-import { Filters } from "./filters";
+import { Filters, Whose } from "./filters";
+import { Groups } from "./groups";
 import { RowLink } from "./row-link";
 import { MAX_ROWS } from "./rows";
 import type { Filter, LiveQueue } from "./use-queue";
@@ -9,6 +10,7 @@ import type { Filter, LiveQueue } from "./use-queue";
 interface ListProps {
   queue: LiveQueue;
   filter: Filter;
+  decides: boolean;
   list: RefObject<HTMLOListElement | null>;
   onFilter: (filter: Filter) => void;
   onOpen: (id: string) => void;
@@ -16,7 +18,7 @@ interface ListProps {
 }
 
 /** Its head keeps its height and its scroll bar its room, so that nothing that happens live moves a row. */
-export function List({ queue, filter, list, onFilter, onOpen, onMove }: ListProps): ReactNode {
+export function List({ queue, filter, decides, list, onFilter, onOpen, onMove }: ListProps): ReactNode {
   const { inbox, rows, selected, fault } = queue;
   const keysOn = useShortcutsOn();
 
@@ -37,6 +39,7 @@ export function List({ queue, filter, list, onFilter, onOpen, onMove }: ListProp
             {inbox.total.toLocaleString("en")} waiting, oldest first
           </span>
         </p>
+        {decides && <Whose inbox={inbox} filter={filter} onChange={onFilter} />}
         <Filters inbox={inbox} filter={filter} onChange={onFilter} />
       </div>
       <ol
@@ -53,6 +56,7 @@ export function List({ queue, filter, list, onFilter, onOpen, onMove }: ListProp
         ))}
         {rows.length === 0 && <li className="p-4 text-muted md:hidden">Nothing that waits matches these filters.</li>}
       </ol>
+      <Groups groups={inbox.groups} mine={filter.mine} />
       <div
         className={`flex min-h-11 items-center gap-3 border-t pr-1.5 pl-4 text-xs text-muted ${fault || inbox.more ? "" : "max-md:hidden"}`}
       >

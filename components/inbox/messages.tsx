@@ -3,27 +3,36 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import type { NewAgent } from "@/components/agents/actions";
 import { AgentKey } from "@/components/agents/agent-key";
-import type { Decision } from "@/components/request/decision-bar";
+import { AllowSimilar } from "@/components/grants/allow-similar";
+import type { Decided } from "@/components/request/use-decision";
 import { DECIDED, describeEnd } from "@/components/request/words";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import type { RequestView } from "@/lib/model/types/request";
 
-export interface Decided extends Pick<RequestView, "id" | "action" | "agent"> {
-  decision: Decision;
-}
-
-export function Confirmation({ decided: { id, action, agent, decision } }: { decided: Decided }): ReactNode {
+export function Confirmation({ decided }: { decided: Decided }): ReactNode {
+  const { id, action, agent, decision, edited, waits, grantable } = decided;
   const [Icon, tone] = decision === "approve" ? [CircleCheck, "text-ok"] : [CircleX, "text-danger"];
   return (
-    <p key={id} className="text-[0.8125rem] text-muted wrap-anywhere">
-      <Icon aria-hidden className={`mr-1.5 inline size-4 align-text-bottom ${tone}`} />
-      {DECIDED[decision]}{" "}
-      <Link href={`/requests/${id}`} prefetch={false} className="link">
-        {action} from {agent}
-      </Link>
-      .
-    </p>
+    <div
+      key={id}
+      className="inline-flex flex-wrap items-center gap-x-3 gap-y-1 text-[0.8125rem] in-[.text-center]:justify-center"
+    >
+      <p className="text-muted wrap-anywhere">
+        <Icon aria-hidden className={`mr-1.5 inline size-4 align-text-bottom ${tone}`} />
+        {DECIDED[decision]}{" "}
+        <Link href={`/requests/${id}`} prefetch={false} className="link">
+          {action} from {agent}
+        </Link>
+        {edited && " with your edit"}.{waits && " It waits for others to approve it too."}
+      </p>
+      {grantable && (
+        // The confirmation is read out, but the dialog within it must not be at every change.
+        <div aria-live="off">
+          <AllowSimilar requestId={id} />
+        </div>
+      )}
+    </div>
   );
 }
 

@@ -1,17 +1,16 @@
 import { memo, type ReactNode } from "react";
+import { ApprovalBadges } from "@/components/request/approvals";
 import { Summary } from "@/components/request/summary";
+import { flagsOf } from "@/components/request/words";
 import { Badge } from "@/components/ui/badge";
 import { Time } from "@/components/ui/time";
 import type { Row } from "./rows";
-
-const FLAGS = { duplicate: "Duplicate", rejected_before: "Rejected before", injection: "Possible injection" };
 
 const Gist = memo(Summary);
 
 /** A row is as high when it is gone as when it waits, so that the rows below it stay put. */
 export function RowLink({ row, selected, onOpen }: { row: Row; selected: boolean; onOpen: () => void }): ReactNode {
-  const { id, action, agent, code, payloadStart, createdAt, gone } = row;
-  const flags = [...new Set(code === "injection" ? [...row.flags, code] : row.flags)];
+  const { id, action, agent, payloadStart, createdAt, gone } = row;
   return (
     <a
       href={`/requests/${id}`}
@@ -31,11 +30,13 @@ export function RowLink({ row, selected, onOpen }: { row: Row; selected: boolean
       <span className="mt-1 grid grid-cols-[minmax(0,1fr)_6.5rem] items-baseline text-xs text-muted">
         <span className="flex flex-wrap items-center gap-1.5">
           {agent}
-          {flags.map((flag) => (
+          {flagsOf(row).map((flag) => (
             <Badge key={flag} tone="warn">
-              {FLAGS[flag]}
+              {flag}
             </Badge>
           ))}
+          {row.edited && <Badge tone="accent">Edited</Badge>}
+          <ApprovalBadges approval={row.approval} mine={row.can.approve} />
         </span>
         <span className="flex justify-end whitespace-nowrap">{gone ? "No longer waits" : <Time at={createdAt} />}</span>
       </span>

@@ -1,11 +1,11 @@
-import type { Inbox, RequestSummary } from "@/lib/model/types/request";
+import type { Inbox, InboxItem } from "@/lib/model/types/request";
 
 export const ROWS_AT_A_TIME = 50;
 /** The most that `listInbox` gives. */
 export const MAX_ROWS = 2000;
 
 /** A row that is `gone` no longer waits, but keeps its place until it can leave without moving anything in use. */
-export type Row = RequestSummary & { gone?: boolean };
+export type Row = InboxItem & { gone?: boolean };
 
 /** The rows after a live update: none leaves or changes its place, and new ones join at the end. */
 export function mergeRows(rows: Row[], { items, more }: Pick<Inbox, "items" | "more">): Row[] {

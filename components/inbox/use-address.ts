@@ -13,7 +13,8 @@ export interface Address {
 
 export function useFilter(): Filter {
   const params = useSearchParams();
-  return { agent: params.get("agent") || undefined, action: params.get("action") || undefined };
+  const read = (name: string): string | undefined => params.get(name) || undefined;
+  return { agent: read("agent"), action: read("action"), mine: read("mine") };
 }
 
 /** What the inbox keeps in its URL. Opening a request adds to the history, so that the back button closes it. */

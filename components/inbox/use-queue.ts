@@ -9,6 +9,8 @@ import { MAX_ROWS, ROWS_AT_A_TIME } from "./rows";
 export interface Filter {
   agent?: string;
   action?: string;
+  /** Any text turns it on. */
+  mine?: string;
 }
 
 export interface LiveQueue extends Queue {
@@ -18,6 +20,11 @@ export interface LiveQueue extends Queue {
   /** Takes a request off the list and moves on. */
   finish: (id: string) => void;
   showMore: () => void;
+}
+
+/** A request that arrives in an empty inbox changes the whole page, and would take an open dialog with it. */
+async function dialogClosed(): Promise<void> {
+  while (document.querySelector("main dialog[open]")) await new Promise((resolve) => setTimeout(resolve, 200));
 }
 
 /** The waiting requests, kept up to date. `isInUse` says whether rows must stay where they are. */
@@ -33,6 +40,7 @@ export function useQueue(first: { inbox: Inbox; id?: string }, filter: Filter, i
       const question = asked.current;
       const path = withQuery("/inbox/list", { ...question.filter, limit: String(question.limit) });
       const fetched = await fetchLatest<Inbox>(path, question.tag);
+      await dialogClosed();
       if (question !== asked.current) return;
       setFault(fetched.kind === "failed" ? fetched.detail : null);
       if (fetched.kind !== "new") return;
@@ -42,12 +50,12 @@ export function useQueue(first: { inbox: Inbox; id?: string }, filter: Filter, i
     }),
   );
 
-  const { agent, action } = filter;
+  const { agent, action, mine } = filter;
   // This also runs at the start, because the back button brings a page back as it was when it was first served.
   useEffect(() => {
-    asked.current = { filter: { agent, action }, limit: ROWS_AT_A_TIME, replace: true, tag: null };
+    asked.current = { filter: { agent, action, mine }, limit: ROWS_AT_A_TIME, replace: true, tag: null };
     refresh();
-  }, [agent, action, refresh]);
+  }, [agent, action, mine, refresh]);
   useLive(refresh);
 
   function askAgain(extraRows: number): void {

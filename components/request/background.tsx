@@ -2,6 +2,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { LongText } from "@/components/call/long-text";
 import { VisibleText } from "@/components/call/visible-text";
+import { GrantCitation } from "@/components/grants/citation";
 import { LimitGauge } from "@/components/guards/limits";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { Time } from "@/components/ui/time";
@@ -14,6 +15,8 @@ const EFFECTS = { allow: "allows", hold: "holds", block: "blocks" };
 const HELD_FOR: Partial<Record<CauseCode, string>> = {
   duplicate: "An equal call is running or may have run.",
   rejected_before: "A person rejected an equal call in this run.",
+  edited_before: "A person edited an equal call, and the agent asks for the original again.",
+  approval_lapsed: "An approval that it had no longer counts.",
   call_changed: "The call is no longer the one that was first shown.",
   injection: "Text in this run looked like a prompt injection, so this write needs a person.",
 };
@@ -53,6 +56,11 @@ function Verdict({ review: { request, rule } }: { review: Review }): ReactNode {
             </>
           )}
         </p>
+        {request.grant && (
+          <p>
+            <GrantCitation id={request.grant} />
+          </p>
+        )}
         {rule?.when && (
           <code className="block rounded-md bg-sunken px-2.5 py-1.5 text-xs leading-5">
             <span className="text-muted">when </span>
@@ -112,6 +120,9 @@ export function Background({ review }: { review: Review }): ReactNode {
   return (
     <div className="flex min-w-0 flex-col gap-5">
       <Verdict review={review} />
+      {review.can.whyNotEdit && review.can.approve && (
+        <Topic title="Why you cannot edit it">{review.can.whyNotEdit}</Topic>
+      )}
       {review.limits.length > 0 && (
         <Topic title="Limits">
           <ul className="flex flex-col gap-3">

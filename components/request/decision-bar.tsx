@@ -20,6 +20,10 @@ interface DecisionBarProps {
   /** Whether the call came on screen by itself, as the next one does after a decision. */
   unasked: boolean;
   busy: boolean;
+  /** False leaves only Reject. */
+  mayApprove: boolean;
+  /** While an edit is typed, this takes the place of Approve, and no key decides. */
+  onReviewEdit?: () => void;
   note: string;
   onNote: (note: string) => void;
   onLeaveNote: () => void;
@@ -33,7 +37,7 @@ function ignoreRepeat(event: KeyboardEvent): void {
 
 /** The note and the two buttons. No repeat of a click, tap or key decides a request that has only just appeared. */
 export function DecisionBar(props: DecisionBarProps): ReactNode {
-  const { subject, unasked, busy, note, onNote, onLeaveNote, onDecide } = props;
+  const { subject, unasked, busy, mayApprove, onReviewEdit, note, onNote, onLeaveNote, onDecide } = props;
   const field = useRef<HTMLTextAreaElement>(null);
   const unreadUntil = useRef(0);
   const [slipOn, setSlipOn] = useState<string | null>(null);
@@ -46,7 +50,7 @@ export function DecisionBar(props: DecisionBarProps): ReactNode {
 
   function press(decision: Decision, at: number): void {
     // On a phone the bar is not displayed while the list is.
-    if (!idle || !field.current?.offsetParent) return;
+    if (!idle || !field.current?.offsetParent || (decision === "approve" && !mayApprove)) return;
     const slip = at < unreadUntil.current;
     setSlipOn(slip ? subject : null);
     if (slip) unreadUntil.current = at + UNREAD_MS;
@@ -61,8 +65,8 @@ export function DecisionBar(props: DecisionBarProps): ReactNode {
   }
 
   useShortcuts({
-    a: (event) => event.repeat || press("approve", event.timeStamp),
-    r: (event) => event.repeat || press("reject", event.timeStamp),
+    a: (event) => event.repeat || onReviewEdit || press("approve", event.timeStamp),
+    r: (event) => event.repeat || onReviewEdit || press("reject", event.timeStamp),
     n: () => field.current?.focus(),
   });
 
@@ -91,20 +95,25 @@ export function DecisionBar(props: DecisionBarProps): ReactNode {
         <Key name="esc" className="absolute top-3.25 right-3 text-muted peer-not-focus:hidden" />
       </div>
       <div className="grid grow basis-68 grid-cols-2 gap-2">
-        {BUTTONS.map(({ decision, label, key, variant }) => (
+        {onReviewEdit && (
+          <Button variant="primary" size="lg" busy={!idle} onClick={onReviewEdit}>
+            Review edit
+          </Button>
+        )}
+        {BUTTONS.slice(onReviewEdit ? 1 : 0).map(({ decision, label, key, variant }) => (
           <Button
             key={decision}
             variant={variant}
             size="lg"
-            busy={!idle}
-            aria-keyshortcuts={keysOn ? key : undefined}
+            busy={!idle || (decision === "approve" && !mayApprove)}
+            aria-keyshortcuts={keysOn && !onReviewEdit ? key : undefined}
             onClick={(event) => click(decision, event)}
             onKeyDown={ignoreRepeat}
             // A click that fell through a busy button would take the focus from it.
             className="pointer-events-auto! touch-manipulation gap-2! select-none"
           >
             {label}
-            <Key name={key} />
+            {!onReviewEdit && <Key name={key} />}
           </Button>
         ))}
       </div>

@@ -1,16 +1,19 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { withQuery } from "@/app/inputs";
-import { CallCard } from "@/components/call/call-card";
+import { EditableCall, type EditProps } from "@/components/edit/editable-call";
+import { Edited } from "@/components/edit/edited";
+import { ErasedNotice } from "@/components/erasure/erased-notice";
 import { RunLink } from "@/components/runs/run-link";
 import { Badge } from "@/components/ui/badge";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { Time } from "@/components/ui/time";
 import type { Review } from "@/lib/model/types/request";
+import { Approvals } from "./approvals";
 import { Background } from "./background";
 import { Warnings } from "./warnings";
 
-interface DetailProps {
+interface DetailProps extends EditProps {
   review: Review;
   /** On its own page the request is the main heading; in the inbox it links there. */
   ownPage?: boolean;
@@ -18,8 +21,9 @@ interface DetailProps {
   below?: ReactNode;
 }
 
-export function Detail({ review, ownPage = false, above, below }: DetailProps): ReactNode {
-  const { id, action, agent, run, status, createdAt, call, payload, context, digest } = review.request;
+export function Detail({ review, editing, controls, ownPage = false, above, below }: DetailProps): ReactNode {
+  const { id, action, agent, run, status, createdAt, payload, edited, erased } = review.request;
+  const isKept = !erased?.includes("payload");
   const Heading = ownPage ? "h1" : "h2";
   return (
     <article className="@container mx-auto flex max-w-7xl flex-col gap-4 px-4 py-4 sm:px-6 sm:py-5">
@@ -47,7 +51,10 @@ export function Detail({ review, ownPage = false, above, below }: DetailProps): 
           {ownPage && <h2 className="sr-only">Details</h2>}
           {above}
           <Warnings review={review} />
-          <CallCard key={digest} {...{ action, call, payload, context }} />
+          <Approvals request={review.request} />
+          <ErasedNotice erased={erased} />
+          {isKept && edited && <Edited key={id} edit={edited} payload={payload} />}
+          {isKept && <EditableCall {...{ review, editing, controls }} />}
           {below}
         </div>
         <Background review={review} />

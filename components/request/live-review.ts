@@ -5,6 +5,8 @@ export interface Loaded {
   review: Review | null;
   /** Why the latest attempt to read it failed. */
   fault: string | null;
+  /** The call is no longer the one in `review`; `reload` shows the new one. */
+  outdated?: boolean;
 }
 
 const NOTHING: Loaded = { review: null, fault: null };
@@ -37,13 +39,14 @@ export class LiveReview {
     const takeNewCall = this.takeNewCall;
     this.takeNewCall = false;
     const fetched = await fetchLatest<Review>(`/inbox/review/${encodeURIComponent(this.id)}`, this.tag);
-    const { review, fault } = this.loaded;
+    const { review, fault, outdated } = this.loaded;
     if (this.frozen) return;
-    if (fetched.kind === "failed") return this.publish({ review, fault: fetched.detail });
+    if (fetched.kind === "failed") return this.publish({ review, fault: fetched.detail, outdated });
     if (fetched.kind === "new" && (takeNewCall || !swapsCall(review, fetched.value))) {
       this.tag = fetched.tag;
       this.publish({ review: fetched.value, fault: null });
-    } else if (fault) this.publish({ review, fault: null });
+    } else if (fetched.kind === "new" && !outdated) this.publish({ review, fault: null, outdated: true });
+    else if (fault) this.publish({ review, fault: null, outdated });
   });
 
   /** Like `refresh`, for a caller who tells the person that the call has changed. */

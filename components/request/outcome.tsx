@@ -4,10 +4,14 @@ import type { ReactNode } from "react";
 import { cancel } from "@/app/(desk)/inbox/actions";
 import { JsonCard } from "@/components/call/json-card";
 import { VisibleText } from "@/components/call/visible-text";
+import { EraseButton } from "@/components/erasure/erase-button";
+import { AllowSimilar } from "@/components/grants/allow-similar";
 import { Confirm } from "@/components/ui/confirm";
 import { Notice } from "@/components/ui/notice";
 import { STATUSES } from "@/components/ui/status-badge";
-import type { RequestView, Review } from "@/lib/model/types/request";
+import type { Role } from "@/lib/model/types/identity";
+import type { RequestView, Review, Status } from "@/lib/model/types/request";
+import { anyoneSuffices } from "./approvals";
 import { Attempts } from "./attempts";
 import { Topic } from "./background";
 import { Decisions } from "./decisions";
@@ -15,9 +19,18 @@ import { reach } from "./reach";
 import { Resolve } from "./resolve";
 import { resultTitle, standingOf } from "./words";
 
+const OPEN: Status[] = ["pending_approval", "approved", "executing"];
+const UNAPPROVED: Status[] = ["pending_approval", "rejected", "blocked"];
+
 interface OutcomeProps {
   review: Review;
+  viewer: Role;
   onChanged: () => void;
+}
+
+function isGrantable({ status, decisions, approval, erased }: RequestView): boolean {
+  const approved = !UNAPPROVED.includes(status) && decisions.some(({ decision }) => decision === "approve");
+  return approved && anyoneSuffices(approval) && !erased?.includes("payload");
 }
 
 export function StandingNotice({ request, role }: { request: RequestView; role?: "status" }): ReactNode {
@@ -32,19 +45,24 @@ export function StandingNotice({ request, role }: { request: RequestView; role?:
 }
 
 /** Where a request stands, who decided, and the way to settle it. */
-export function Standing({ review: { request, can }, onChanged }: OutcomeProps): ReactNode {
-  const { id, status, decisions } = request;
-  if (status === "pending_approval" && decisions.length === 0) return null;
+export function Standing({ review: { request, can }, viewer, onChanged }: OutcomeProps): ReactNode {
+  const { id, status, decisions, approval } = request;
+  if (status === "pending_approval" && (approval || decisions.length === 0)) return null;
   return (
     <>
       <StandingNotice request={request} role="status" />
       <Resolve id={id} resolutions={can.resolve} status={status} onDone={onChanged} />
+      {viewer !== "auditor" && isGrantable(request) && (
+        <div>
+          <AllowSimilar requestId={id} />
+        </div>
+      )}
     </>
   );
 }
 
-/** What came of the call, and the way to withdraw one that has not started. */
-export function Aftermath({ review: { request, attempts, can }, onChanged }: OutcomeProps): ReactNode {
+/** What came of the call, and the ways to withdraw one that has not started and to erase one that has ended. */
+export function Aftermath({ review: { request, attempts, can }, viewer, onChanged }: OutcomeProps): ReactNode {
   return (
     <>
       {request.result !== null && (
@@ -64,6 +82,7 @@ export function Aftermath({ review: { request, attempts, can }, onChanged }: Out
           </Confirm>
         </div>
       )}
+      {viewer === "admin" && !OPEN.includes(request.status) && <EraseButton id={request.id} onErased={onChanged} />}
     </>
   );
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, useRef, useState } from "react";
+import type { Role } from "@/lib/model/types/identity";
 import type { Review } from "@/lib/model/types/request";
 import { Detail } from "./detail";
 import { LiveReview } from "./live-review";
@@ -10,7 +11,7 @@ import { useDecision } from "./use-decision";
 import { useKeptFocus } from "./use-kept-focus";
 
 /** A request's own page. `first` is null for one that is too large to come with the page. */
-export function RequestScreen({ id, first }: { id: string; first: Review | null }): ReactNode {
+export function RequestScreen({ id, first, viewer }: { id: string; first: Review | null; viewer: Role }): ReactNode {
   const [live] = useState(() => new LiveReview(id, first));
   const root = useRef<HTMLDivElement>(null);
   const scroller = useRef<HTMLElement>(null);
@@ -23,12 +24,13 @@ export function RequestScreen({ id, first }: { id: string; first: Review | null 
   return (
     <div ref={root} className="flex h-full flex-col">
       <Pane {...{ live, decider, scroller }} unasked={false} hasBar={(review) => review?.can.decide ?? false}>
-        {(review) => (
+        {(review, edit) => (
           <Detail
+            {...edit}
             review={review}
             ownPage
-            above={<Standing review={review} onChanged={live.refresh} />}
-            below={<Aftermath review={review} onChanged={live.refresh} />}
+            above={<Standing review={review} viewer={viewer} onChanged={live.refresh} />}
+            below={<Aftermath review={review} viewer={viewer} onChanged={live.refresh} />}
           />
         )}
       </Pane>

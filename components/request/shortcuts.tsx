@@ -44,7 +44,7 @@ export function useShortcuts(handlers: Partial<Record<Shortcut, (event: Keyboard
   const onKey = useEffectEvent((event: KeyboardEvent): void => {
     const { key, timeStamp, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || key?.length !== 1) return;
-    if ((target as Element).closest("input:not([type=checkbox]), textarea, select")) return;
+    if ((target as Element).closest("input:not([type=checkbox]), textarea, select, [contenteditable]")) return;
     if (!areOn() || document.querySelector("dialog[open], :popover-open")) return;
     const shortcut = SHORTCUTS.find((name) => name === key);
     if (!shortcut || timeStamp - typedAt.current < TYPING_MS) {

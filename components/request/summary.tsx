@@ -4,6 +4,7 @@ import { gistOf } from "./gist";
 
 /** A payload in a line: a mail's subject and recipients, a command, a file's path, or the first fields. */
 export function Summary({ action, payloadStart }: { action: string; payloadStart: string }): ReactNode {
+  if (payloadStart === "") return <span className="text-muted">Erased</span>;
   const { text, shortened } = gistOf(action, payloadStart);
   if (text === "") return <span className="text-muted">No fields</span>;
   return (

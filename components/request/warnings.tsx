@@ -40,6 +40,11 @@ export function Warnings({ review }: { review: Review }): ReactNode {
           The policy changed what this request would send, so the call below needs an approval of its own.
         </Notice>
       )}
+      {flags.includes("edited_before") && (
+        <Notice tone="warn" title="A person edited this same call before">
+          The agent asks again for what was corrected. <Earlier related={related} />
+        </Notice>
+      )}
       {(rejected || duplicate) && (
         <Notice
           tone="warn"

@@ -1,5 +1,5 @@
 import { guardOf, waitOf } from "@/components/guards/words";
-import type { DecisionView, RequestView, Status } from "@/lib/model/types/request";
+import type { DecisionView, Flag, RequestSummary, RequestView, Status } from "@/lib/model/types/request";
 
 export const DECIDED: Record<DecisionView["decision"], string> = {
   approve: "Approved",
@@ -8,6 +8,18 @@ export const DECIDED: Record<DecisionView["decision"], string> = {
   did_not_run: "Marked as not run",
   retry: "Retried",
 };
+
+const FLAGS: Record<Flag, string> = {
+  duplicate: "Duplicate",
+  rejected_before: "Rejected before",
+  edited_before: "Edited before",
+  injection: "Possible injection",
+};
+
+/** What a list warns of. A request of a tainted run has no flag of its own. */
+export function flagsOf({ flags, code }: RequestSummary): string[] {
+  return [...new Set(code === "injection" ? [...flags, code] : flags)].map((flag) => FLAGS[flag]);
+}
 
 const STANDING: Record<Status, string> = {
   pending_approval: "It waits for a person.",

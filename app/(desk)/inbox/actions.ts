@@ -3,7 +3,8 @@
 import type { InputOf } from "@/app/answers";
 import { refreshed } from "@/app/refreshed";
 import { requireActor } from "@/app/session";
-import type { RequestView } from "@/lib/model/types/request";
+import type { Decisions, EditPreview } from "@/lib/model/types/decision";
+import type { RequestView, Status } from "@/lib/model/types/request";
 import { type Answer, holdpoint } from "@/lib/server/handle";
 
 /** The page has the request already, and it may be megabytes long. */
@@ -11,8 +12,17 @@ function acknowledge(answer: Answer<RequestView>): Answer<null> {
   return answer.ok ? { ok: true, value: null } : answer;
 }
 
-export async function decide(input: InputOf<"decideRequest">): Promise<Answer<null>> {
-  return acknowledge(await holdpoint().operations.decideRequest(await requireActor(), input));
+export async function decide(input: InputOf<"decideRequest">): Promise<Answer<Status>> {
+  const answer = await holdpoint().operations.decideRequest(await requireActor(), input);
+  return answer.ok ? { ok: true, value: answer.value.status } : answer;
+}
+
+export async function decideTogether(input: InputOf<"decideRequests">): Promise<Answer<Decisions>> {
+  return holdpoint().operations.decideRequests(await requireActor(), input);
+}
+
+export async function previewEdit(input: InputOf<"previewEdit">): Promise<Answer<EditPreview>> {
+  return holdpoint().operations.previewEdit(await requireActor(), input);
 }
 
 export async function cancel(id: string): Promise<Answer<null>> {

@@ -7,6 +7,7 @@ export function GET(request: Request): Promise<Response> {
     holdpoint().operations.listInbox(actor, {
       agent: query.get("agent") ?? undefined,
       action: query.get("action") ?? undefined,
+      mine: Boolean(query.get("mine")),
       limit: query.has("limit") ? Number(query.get("limit")) : undefined,
     }),
   );

@@ -14,5 +14,5 @@ export default async function RequestPage({ params }: { params: Promise<{ id: st
   const actor = await requireActor(`/requests/${id}`);
   const answer = await holdpoint().operations.reviewRequest(actor, { id });
   if (!answer.ok && ["not_found", "invalid_input"].includes(answer.problem.code)) notFound();
-  return <RequestScreen key={id} id={id} first={embeddable(unwrap(answer))} />;
+  return <RequestScreen key={id} id={id} viewer={actor.role} first={embeddable(unwrap(answer))} />;
 }

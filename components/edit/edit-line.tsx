@@ -1,0 +1,29 @@
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import type { EditPreview } from "@/lib/model/types/decision";
+
+interface EditLineProps {
+  preview: EditPreview | undefined;
+  onResume: () => void;
+  onDiscard: () => void;
+}
+
+/** Stands above the buttons for as long as an edit is open, and says what Approve means meanwhile. */
+export function EditLine({ preview, onResume, onDiscard }: EditLineProps): ReactNode {
+  const previewed = preview?.outcome === "blocked" ? "This edit cannot be approved." : "You approve your edit.";
+  return (
+    <div className="my-2.5 flex flex-wrap items-center gap-x-2 gap-y-1">
+      <p className="grow font-medium">{preview ? previewed : "Nothing is sent yet."}</p>
+      <div className="flex gap-2">
+        {preview && (
+          <Button size="sm" onClick={onResume}>
+            Keep editing
+          </Button>
+        )}
+        <Button size="sm" onClick={onDiscard}>
+          Discard edit
+        </Button>
+      </div>
+    </div>
+  );
+}
