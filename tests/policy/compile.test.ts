@@ -24,6 +24,7 @@ test.each(["", "# nothing yet\n", "connectors:\nactions:\nrules:\n"])(
       idempotent: false,
       cost: null,
       poll: false,
+      needs: [],
       expireAfterMs: 86_400_000,
     });
   },
