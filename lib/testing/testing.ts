@@ -3,6 +3,7 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { type Exact, parseExact } from "@/lib/model/json";
 import { isUnderWay } from "@/lib/model/status";
 import type { Call } from "@/lib/model/types/call";
 import type { Actor } from "@/lib/model/types/identity";
@@ -98,6 +99,7 @@ export const startTestGate: StartTestGate = async ({ policy, policyFile, agent =
     decision: string;
     digest?: string;
     note?: string;
+    payload?: Exact;
   }): Promise<TestRequest> => settled(gate, await decideRequest(gate, REVIEWER, input));
 
   try {
@@ -118,6 +120,8 @@ export const startTestGate: StartTestGate = async ({ policy, policyFile, agent =
           async () => (await allRequests(gate, "pending_approval"))[0],
         ),
       approve: ({ id, digest }, note) => decide({ id, decision: "approve", digest, note }),
+      edit: ({ id, digest }, payload, note) =>
+        decide({ id, decision: "approve", digest, note, payload: parseExact(JSON.stringify(payload)) }),
       reject: ({ id }, note) => decide({ id, decision: "reject", note }),
       async advance(ms) {
         skippedMs += ms;

@@ -15,8 +15,9 @@ export interface TestGateOptions {
 export type StandInAnswer = { status?: number; body?: unknown } | { noAnswer: true };
 
 /** A request as the API answers it. */
-export interface TestRequest extends Omit<RequestView, "payload" | "context" | "call" | "result"> {
+export interface TestRequest extends Omit<RequestView, "payload" | "edited" | "context" | "call" | "result"> {
   payload: Record<string, unknown>;
+  edited: { by: string; at: string; original: Record<string, unknown> } | null;
   context: Record<string, unknown> | null;
   call: Call | null;
   result: unknown;
@@ -44,6 +45,8 @@ export interface TestGate {
   /** The oldest request that waits for a person, as soon as there is one. Fails after `timeoutMs`, by default 3,000. */
   held(timeoutMs?: number): Promise<TestRequest>;
   approve(request: Pick<TestRequest, "id" | "digest">, note?: string): Promise<TestRequest>;
+  /** Approves it with this payload in place of the agent's. */
+  edit(request: Pick<TestRequest, "id" | "digest">, payload: object, note?: string): Promise<TestRequest>;
   reject(request: Pick<TestRequest, "id">, note?: string): Promise<TestRequest>;
   /** Moves the gate's clock on, for expiry, retries and the windows of limits. */
   advance(ms: number): Promise<void>;

@@ -10,6 +10,7 @@ import type { Admission, Claims, Denial } from "@/lib/model/types/sign-in";
 import { appendAudit } from "@/lib/records/append-audit";
 import { followsGroups, isLastAdmin, issueCredential, PROVIDER_SESSION } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
+import { endGrantsOf } from "@/lib/records/grants/end";
 
 const via = "oidc";
 
@@ -30,6 +31,7 @@ async function grant(tx: Tx, known: UserRow | undefined, email: string, role: Ro
     appendAudit(tx, { type: "user.role_changed", actor: SYSTEM, at, data: { email, role, was: known.role, via } });
   if (known?.passwordHash) await tx.q.deleteCredentials(["session"], email);
   if (role === "admin") await tx.q.deleteCredentials(["setup"]);
+  if (role === "auditor") await endGrantsOf(tx, { person: email }, { actor: SYSTEM, at });
   const createdAt = known?.createdAt ?? at;
   return { email, role, passwordHash: null, createdAt, revokedAt: null, subject: null, membership: "member" };
 }
@@ -59,6 +61,7 @@ async function admit(
     await tx.q.saveUser({ ...known, revokedAt: at, membership: "left" });
     await tx.q.deleteCredentials(["session", "token", "password"], known.email);
     appendAudit(tx, { type: "user.left_groups", actor: SYSTEM, at, data: { email: known.email, was: known.role } });
+    await endGrantsOf(tx, { person: known.email }, { actor: SYSTEM, at });
   }
   return "left_groups";
 }
