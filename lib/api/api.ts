@@ -1,7 +1,7 @@
-import type { RequestListener } from "node:http";
-import { getRequestListener, type HttpBindings } from "@hono/node-server";
-import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { type Context, Hono } from "hono";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { unescape as decode } from "node:querystring";
+import type { ParamIndexMap } from "hono/router";
+import { RegExpRouter } from "hono/router/reg-exp-router";
 import { parseInput } from "@/lib/model/input";
 import { shorten } from "@/lib/model/json";
 import { Problem, problemOf } from "@/lib/model/problem";
@@ -14,7 +14,15 @@ import { API_ROOT, type Route, waitQuery } from "./route";
 import { ROUTES } from "./routes";
 import { bearerOf, callerOf, readBody, sendJson, sendProblem, sendStream } from "./wire";
 
-type Exchange = Context<{ Bindings: HttpBindings }>;
+interface Exchange {
+  incoming: IncomingMessage;
+  outgoing: ServerResponse;
+  /** The one value in the path, if the route has one. */
+  id: string;
+  search: string;
+}
+
+type Handler = (exchange: Exchange) => Promise<void>;
 
 /** A known parameter without a value was left blank by a form or a template. An unknown one stays, to be refused. */
 function queryOf(search: string, known: object): Record<string, string> {
@@ -27,17 +35,15 @@ function queryOf(search: string, known: object): Record<string, string> {
   return Object.fromEntries([...query].filter(([name, value]) => value !== "" || !Object.hasOwn(known, name)));
 }
 
-async function serve(gate: Gate, route: Route, context: Exchange): Promise<Response> {
-  const { incoming, outgoing } = context.env;
+async function serve(gate: Gate, route: Route, { incoming, outgoing, id, search }: Exchange): Promise<void> {
   const actor = await authenticate(gate, bearerOf(incoming), route.submits);
-  const search = /\?.*/.exec(incoming.url ?? "")?.[0];
   const query = search ? queryOf(search, (route.query ?? waitQuery).shape) : {};
   const waitSeconds = search && !route.query ? parseInput(waitQuery, query).wait : 0;
   if (search && route.query) parseInput(route.query, query);
   const reply = await route.handle({
     gate,
     actor,
-    id: route.submits ? "" : (context.req.param("id") ?? context.req.param("run") ?? ""),
+    id,
     query,
     body: route.method === "GET" ? "" : await readBody(incoming),
     // The standard quotes the value; most clients do not.
@@ -47,40 +53,46 @@ async function serve(gate: Gate, route: Route, context: Exchange): Promise<Respo
   if (typeof reply === "string") sendJson(outgoing, 200, reply);
   else if ("json" in reply) sendJson(outgoing, reply.status, reply.json);
   else await sendStream(outgoing, reply.type, reply.stream);
-  return RESPONSE_ALREADY_SENT;
 }
 
-/** Everything under `/api/v1`. Answers are written straight to the socket, which spares a web Response each. */
+/**
+ * Everything under `/api/v1`. Hono finds the route, and the answer is written straight to the socket: a web Request
+ * and Response for each would cost as much as judging it.
+ */
 export function createApi(gate: Gate, report: (error: unknown) => void): RequestListener {
-  const app = new Hono<{ Bindings: HttpBindings }>().basePath(API_ROOT);
+  const router = new RegExpRouter<Handler>();
   const openToAll = (path: string, answer: () => Promise<unknown>): void =>
-    void app.get(path, async (context) => {
-      sendJson(context.env.outgoing, 200, JSON.stringify(await answer()));
-      return RESPONSE_ALREADY_SENT;
-    });
+    router.add("GET", API_ROOT + path, async ({ outgoing }) => sendJson(outgoing, 200, JSON.stringify(await answer())));
   openToAll("/health", () => checkHealth(gate));
   openToAll("/openapi.json", async () => openApiDocument(gate.publicUrl));
   openToAll("/policy.schema.json", async () => (await import("@/lib/policy/json-schema")).policySchema());
-  for (const route of ROUTES) app.on(route.method, route.path, (context) => serve(gate, route, context));
+  for (const route of ROUTES)
+    router.add(route.method, API_ROOT + route.path, (exchange) => serve(gate, route, exchange));
 
-  const fail = (error: unknown, { env: { outgoing } }: Exchange): Response => {
-    const callerLeft = (error as NodeJS.ErrnoException).code === "ERR_STREAM_PREMATURE_CLOSE";
-    if (callerLeft) return RESPONSE_ALREADY_SENT;
-    const problem = problemOf(error, report);
-    if (!outgoing.headersSent) sendProblem(outgoing, problem);
-    return RESPONSE_ALREADY_SENT;
+  const refuse = (method: string, path: string, outgoing: ServerResponse): void => {
+    const allowed = ["GET", "POST", "PUT"].filter((other) => router.match(other, path)[0].length > 0).join(", ");
+    if (allowed !== "") outgoing.setHeader("allow", allowed);
+    sendProblem(
+      outgoing,
+      allowed === ""
+        ? new Problem("not_found", `There is no route ${shorten(path, 100)}; see ${API_ROOT}/openapi.json.`)
+        : new Problem("method_not_allowed", `This route takes ${allowed}, not ${method}.`),
+    );
   };
-  app.onError(fail);
-  app.notFound((context) => {
-    const { method, path } = context.req;
-    const allowed = ["GET", "POST", "PUT"].filter((other) => app.router.match(other, path)[0].length > 0).join(", ");
-    if (allowed === "")
-      return fail(
-        new Problem("not_found", `There is no route ${shorten(path, 100)}; see ${API_ROOT}/openapi.json.`),
-        context,
-      );
-    context.env.outgoing.setHeader("allow", allowed);
-    return fail(new Problem("method_not_allowed", `This route takes ${allowed}, not ${method}.`), context);
-  });
-  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+
+  return (incoming, outgoing) => {
+    const { method = "", url = "" } = incoming;
+    const mark = url.indexOf("?");
+    const path = mark < 0 ? url : url.slice(0, mark);
+    const [[found], values] = router.match(method === "HEAD" ? "GET" : method, path);
+    if (!found) return refuse(method, path, outgoing);
+    const { id, run = id } = found[1] as ParamIndexMap;
+    const value = run === undefined ? "" : decode(values?.[run] ?? "");
+    found[0]({ incoming, outgoing, id: value, search: url.slice(path.length) }).catch((error) => {
+      const callerLeft = (error as NodeJS.ErrnoException).code === "ERR_STREAM_PREMATURE_CLOSE";
+      if (callerLeft) return;
+      const problem = problemOf(error, report);
+      if (!outgoing.headersSent) sendProblem(outgoing, problem);
+    });
+  };
 }

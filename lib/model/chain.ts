@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { quote } from "./json";
 import { sha256 } from "./secrets";
 
 /** The `prev` of the first entry. */
@@ -19,9 +20,8 @@ export interface Hashed {
 
 /** docs/audit.md specifies these bytes; a change to them is a new FORMAT. */
 export function hashEntry({ seq, at, type, actor, request, data, prev }: Hashed): string {
-  return sha256(
-    `${JSON.stringify([FORMAT, seq, at, type, actor, request]).slice(0, -1)},${data},${JSON.stringify(prev)}]`,
-  );
+  const subject = request === null ? null : quote(request);
+  return sha256(`["${FORMAT}",${seq},${quote(at)},${quote(type)},${quote(actor)},${subject},${data},${quote(prev)}]`);
 }
 
 /** A content with its salted digest. Only the digest enters the chain, so the text can be erased. */
@@ -62,5 +62,6 @@ export type Contents = Partial<
 
 /** What an approval is bound to. */
 export function requestDigest(action: string, { payload, context, call }: Contents): string {
-  return sha256(JSON.stringify([action, payload?.digest, context?.digest, call?.digest]));
+  const part = (content?: Sealed): string => (content ? `"${content.digest}"` : "null");
+  return sha256(`[${quote(action)},${part(payload)},${part(context)},${part(call)}]`);
 }

@@ -64,14 +64,26 @@ export function parseExact(text: string, maxDepth: number = MAX_DEPTH): Exact {
   return root;
 }
 
+/** Whatever `JSON.stringify` might escape. */
+const NOT_PLAIN = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
+
+/** `JSON.stringify` for one string, at a fraction of its cost where there is nothing to escape. */
+export function quote(text: string): string {
+  return NOT_PLAIN.test(text) ? JSON.stringify(text) : `"${text}"`;
+}
+
 /** Compact JSON with the original digits. Sorted keys give equal values one text. */
 export function stringifyExact(value: Exact, sortKeys = false): string {
+  if (typeof value === "string") return quote(value);
+  if (typeof value !== "object" || value === null) return String(value);
   if (value instanceof ExactNumber) return value.text;
-  if (Array.isArray(value)) return `[${value.map((item) => stringifyExact(item, sortKeys)).join(",")}]`;
-  if (!(value instanceof Map)) return JSON.stringify(value);
-  const members: string[] = [];
-  for (const [key, member] of value) members.push(`${JSON.stringify(key)}:${stringifyExact(member, sortKeys)}`);
-  return `{${(sortKeys ? members.sort() : members).join(",")}}`;
+  const parts: string[] = [];
+  if (Array.isArray(value)) {
+    for (const item of value) parts.push(stringifyExact(item, sortKeys));
+    return `[${parts.join(",")}]`;
+  }
+  value.forEach((member, key) => void parts.push(`${quote(key)}:${stringifyExact(member, sortKeys)}`));
+  return `{${(sortKeys ? parts.sort() : parts).join(",")}}`;
 }
 
 /** Cuts text that is quoted in a message, and says so. */

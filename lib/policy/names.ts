@@ -1,7 +1,14 @@
-/** Whether one of the patterns fits the name, whatever the case of either. */
+const compiled = new WeakMap<string[], ((name: string) => boolean)[]>();
+
+/** Whether one of the patterns fits the name, whatever the case of either. The list must not change afterwards. */
 export function matchesName(patterns: string[], name: string): boolean {
+  let globs = compiled.get(patterns);
+  if (!globs) {
+    globs = patterns.map((pattern) => compileGlob(pattern.toLowerCase()));
+    compiled.set(patterns, globs);
+  }
   const folded = name.toLowerCase();
-  return patterns.some((pattern) => pattern === "*" || compileGlob(pattern.toLowerCase())(folded));
+  return globs.some((fits) => fits(folded));
 }
 
 /** `*` stands for any characters. The earliest place for each piece is always a right one, so nothing backtracks. */
