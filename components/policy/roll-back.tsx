@@ -11,7 +11,7 @@ export function RollBack({ to, current }: { to: PolicyView; current: PolicyView 
   const router = useRouter();
   const button = useRef<HTMLButtonElement>(null);
   const [reviewing, setReviewing] = useState(false);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another version in force needs another replay
+  // Another version in force needs another replay.
   const draft = useMemo(() => ({ text: to.text, base: to.version }), [to.text, to.version, current.version]);
   return (
     <>

@@ -14,7 +14,9 @@ function print(rule: SuggestedRule, flow: boolean): string {
   const document = new Document(entryOf(rule), { flow });
   const agents = document.get("agent");
   if (isSeq(agents)) agents.flow = true;
-  return document.toString({ lineWidth: 0, flowCollectionPadding: flow, blockQuote: false }).trimEnd();
+  const when = document.get("when", true);
+  if (isScalar(when)) when.type = "QUOTE_DOUBLE";
+  return document.toString({ lineWidth: 0, flowCollectionPadding: flow, doubleQuotedAsJSON: true }).trimEnd();
 }
 
 /** The rule as an item of a list whose dashes stand after `indent`. */

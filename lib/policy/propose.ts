@@ -35,7 +35,10 @@ function groupsOf<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ..
 /** A `*` in a pattern matches anything, so a name that has one is compared as well. */
 function ruleFor({ agent, action }: Decided, effect: SuggestedRule["effect"], conditions: string[]): SuggestedRule {
   const all = action.includes("*") ? [`action == ${celText(action.toLowerCase())}`, ...conditions] : conditions;
-  const when = all.map((one) => (all.length > 1 && /\|\||\?|\/\//.test(one) ? `(${one}\n)` : one)).join(" && ");
+  // The policy's own condition may bind more loosely than `&&`, or end in a comment.
+  const enclosed = (one: string): string =>
+    one.includes("//") ? `(${one}\n)` : /\|\||\?/.test(one) ? `(${one})` : one;
+  const when = (action.includes("*") ? all.map(enclosed) : all).join(" && ");
   const slug = action.toLowerCase().replace(/[^a-z0-9]+/g, "-");
   const id = `${effect}-${slug.slice(0, 60)}`.replace(/-+$/, "").replace(/-+/g, "-");
   return { id, agent: [agent], action, ...(when && { when }), effect };
