@@ -24,7 +24,7 @@ function Fold({ title, open, children }: { title: string; open?: boolean; childr
 }
 
 function LastOutput({ output }: { output: NonNullable<JobDetail["lastOutput"]> }): ReactNode {
-  if (output.text.trim() === "") return <span className="text-muted">None</span>;
+  if (output.text.trim() === "") return <span className="text-muted">None is stored</span>;
   return (
     <>
       <div className="font-mono text-code">

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { CallCard } from "@/components/call/call-card";
 import { JsonCard } from "@/components/call/json-card";
 import { VisibleText } from "@/components/call/visible-text";
+import { ErasedNotice } from "@/components/erasure/erased-notice";
 import { StandingNotice } from "@/components/request/outcome";
 import { resultTitle } from "@/components/request/words";
 import { Notice } from "@/components/ui/notice";
@@ -23,7 +24,10 @@ export function RequestDetail({ step }: { step: RequestStep }): ReactNode {
   return (
     <>
       <StandingNotice request={step} />
-      <CallCard label={`The call of step ${step.step}`} {...{ action, call, payload, context }} />
+      <ErasedNotice erased={step.erased} />
+      {!step.erased?.includes("payload") && (
+        <CallCard label={`The call of step ${step.step}`} {...{ action, call, payload, context }} />
+      )}
       {result !== null && <Labelled title={resultTitle(step)} text={result} />}
       <p className="text-xs text-muted">
         <Time at={at} exact /> ·{" "}

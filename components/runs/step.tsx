@@ -39,7 +39,10 @@ function RequestLine({ step }: { step: RequestStep }): ReactNode {
   return (
     <>
       <span className="mt-0.5 block text-[0.8125rem]">
-        <Summary action={step.action} payloadStart={step.payload.slice(0, GIST_CHARACTERS)} />
+        <Summary
+          action={step.action}
+          payloadStart={step.erased?.includes("payload") ? "" : step.payload.slice(0, GIST_CHARACTERS)}
+        />
       </span>{" "}
       <span className="mt-0.5 block text-xs text-muted first-letter:uppercase">
         {verdictOf(step)}

@@ -63,6 +63,15 @@ function addTerms(terms: Set<string>, chain: string[], length: number): void {
   for (let at = 0; at + length <= chain.length; at++) terms.add(termOf(chain.slice(at, at + length)));
 }
 
+/** Steps back if the cut falls behind the backslash that begins an escape. */
+function startOf(json: string, cut: number, end: number): number {
+  // Only a piece in which a run of backslashes ends has to count them, so that a long run is counted once.
+  if (/^\\*$/.test(json.slice(cut, end))) return cut;
+  let run = 0;
+  while (json[cut - run - 1] === "\\") run++;
+  return cut - (run % 2);
+}
+
 export function pieceCount(json: string): number {
   return Math.max(1, Math.ceil((json.length - OVERLAP) / PIECE));
 }
@@ -75,7 +84,7 @@ export function pieceTerms(json: string, piece: number): string[] {
   const end = (piece + 1) * PIECE + OVERLAP;
   // Stored JSON escapes only the backslash, the quote, control characters and halves of pairs, and none is part of a word.
   const text = json
-    .slice(piece * PIECE, end)
+    .slice(startOf(json, piece * PIECE, end), end)
     .replace(/\\(u[\da-f]{4}|.)/g, (_, escaped) => (escaped === "\\" ? "/" : " "));
   const terms = new Set<string>();
   for (const chain of chainsOf(text, { start: piece > 0, end: end < json.length }))
