@@ -35,6 +35,7 @@ async function approveOneRequest(project, { url, link }, key) {
       "/runs",
       "/jobs",
       "/usage",
+      "/grants",
       "/channels",
       "/audit",
       "/agents",

@@ -6,11 +6,12 @@ import { join } from "node:path";
 import { type Exact, parseExact } from "@/lib/model/json";
 import { isUnderWay } from "@/lib/model/status";
 import type { Call } from "@/lib/model/types/call";
-import type { Actor } from "@/lib/model/types/identity";
+import type { Actor, UserActor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
 import type { StartTestGate, TestGate, TestRequest } from "@/lib/model/types/test-kit";
 import { sweepDeadlines } from "@/lib/operations/execution/sweep";
 import { addAgent } from "@/lib/operations/identity/add-agent";
+import { addUser } from "@/lib/operations/identity/add-user";
 import { authenticate } from "@/lib/operations/identity/authenticate";
 import { applyPolicy } from "@/lib/operations/policies/apply";
 import { decideRequest } from "@/lib/operations/requests/decide";
@@ -25,7 +26,7 @@ import { readSettings } from "@/lib/server/settings";
 import { standIns } from "./stand-ins";
 
 const ADMIN: Actor = { kind: "cli" };
-const REVIEWER: Actor = { kind: "user", email: "reviewer@example.com", role: "reviewer" };
+const REVIEWER: UserActor = { kind: "user", email: "reviewer@example.com", role: "reviewer" };
 const SETTLE_MS = 60_000;
 
 const parsed = (view: RequestView): TestRequest => JSON.parse(renderRequest(view));
@@ -104,6 +105,7 @@ export const startTestGate: StartTestGate = async ({ policy, policyFile, agent =
 
   try {
     if (text !== undefined) await applyPolicy(gate, ADMIN, { text });
+    await addUser(gate, ADMIN, { email: REVIEWER.email, role: REVIEWER.role });
     const { key } = await addAgent(gate, ADMIN, { name: agent });
     const actor = await authenticate(gate, key);
     return {

@@ -46,6 +46,12 @@ test("openapi.json describes every route, and real bodies and answers fit it fie
   await submit({ ...DEPLOY, context: { cwd: "/" }, join: true }, 200);
   const approval = { decision: "approve", digest, note: "Fine" };
   for (const status of [200, 409]) await call(reviewer, "post /requests/{id}/decision", status, { id, body: approval });
+  const terms = { request: id, digest, free: ["/payload/service"], for: "15m", uses: 2 };
+  const grant = await call(reviewer, "post /grants", 200, { body: terms });
+  await submit({ ...DEPLOY, payload: { service: "api" }, context: { cwd: "/" } });
+  await call(reviewer, "get /grants", 200, { query: "show=all" });
+  await call(reviewer, "get /grants/{id}", 200, { id: grant.id });
+  await call(reviewer, "post /grants/{id}/revoke", 200, { id: grant.id });
   await call(agent, "post /requests/{id}/claim", 200, { id, body: { claim: "c", digest } });
   await call(agent, "post /requests/{id}/result", 200, { id, body: { claim: "c", ok: false, error: { code: 1 } } });
   await call(reviewer, "post /requests/{id}/resolve", 200, { id, body: { resolution: "did_not_run" } });

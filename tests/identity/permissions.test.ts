@@ -29,6 +29,10 @@ const MAY_CALL = {
   closeRun: DECIDERS,
   dismissFindings: DECIDERS,
   scan: ["agent", ...PEOPLE],
+  addGrant: DECIDERS,
+  listGrants: PEOPLE,
+  getGrant: PEOPLE,
+  revokeGrant: DECIDERS,
   listJobs: PEOPLE,
   getUsage: PEOPLE,
   exportUsage: PEOPLE,
@@ -45,6 +49,8 @@ const MAY_USE = [
   [DECIDERS, "setPaused", { paused: true }],
   [["admin"], "setPaused", { paused: false }],
   [["admin"], "eraseRequest"],
+  [DECIDERS, "offerGrant addGrant revokeGrant"],
+  [PEOPLE, "listGrants getGrant"],
   [PEOPLE, "inspectJobs listChannels"],
   [["admin"], "renewPingUrl testChannel"],
   [PEOPLE, "makeCheckpoint"],
@@ -65,8 +71,11 @@ describe.each(ENGINES)("permissions on %s", (engine) => {
     const admin = await addUser("admin@example.com", "admin");
     const auditor = await addUser("auditor@example.com", "auditor");
     expect(ROUTES.map((route) => route.name).sort()).toEqual(Object.keys(MAY_CALL).sort());
+    const { id: request, digest } = await reviewer.approve(await agent.submit({ action: "granted", payload: {} }));
+    const grant = (await reviewer.post("/grants", { request, digest })).body;
     for (const route of ROUTES) {
       const path = route.path
+        .replace("/grants/:id", `/grants/${grant.id}`)
         .replace(":id", (await agent.submit({ ...DEPLOY, run: route.name })).id)
         .replace(":run", route.name);
       for (const secret of [undefined, "hp_agent_unknown", "hp_user_unknown", agent.key.slice(0, -1)]) {

@@ -44,11 +44,12 @@ export async function recall(tx: Tx, ids: string[], act: Act): Promise<number> {
 export async function endGrants(tx: Tx, grants: GrantRow[], ending: GrantEnding, act: Act): Promise<void> {
   if (grants.length === 0) return;
   const { actor, at } = act;
+  const sources = await tx.q.requestsBySeq(grants.map(({ request }) => request));
   for (const grant of grants) {
     await tx.q.saveGrant({ ...grant, openUntil: null, ending, endedAt: at, endedBy: actorName(actor) });
-    const data = { grant: grant.id, agent: grant.agent, action: grant.action, used: grant.used };
-    if (ending === "revoked") appendAudit(tx, { type: "grant.revoked", actor, at, data });
-    else appendAudit(tx, { type: "grant.ended", actor, at, data: { ...data, ending } });
+    const data = { grant: grant.id, agent: grant.agent, action: grant.action, used: grant.used, ending };
+    const type = ending === "revoked" ? "grant.revoked" : "grant.ended";
+    appendAudit(tx, { type, actor, at, request: sources.get(grant.request), data });
   }
   touchConfig(tx);
   await recall(
