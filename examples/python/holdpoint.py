@@ -12,11 +12,13 @@ import os
 import time
 import uuid
 from contextvars import ContextVar
+from decimal import Decimal
 from urllib.parse import quote, urlsplit
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import ToolMessage, convert_to_messages
 from langchain_core.runnables.config import merge_configs
+from langgraph.errors import GraphBubbleUp
 
 OPEN = ("pending_approval", "approved", "executing")
 EXCERPT_LENGTH = 300_000  # Fits a body of 4 MiB, however its characters are escaped.
@@ -50,6 +52,33 @@ def _structured(text):
 
 def _text(value):
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _number(written):
+    """A reviewer's number that a float would round reaches the tool as a Decimal."""
+    return float(written) if Decimal(repr(float(written))) == Decimal(written) else Decimal(written)
+
+
+def _told(reply, call, notice):
+    """Puts the notice ahead of the tool's answer, which a Command holds among the messages of its update."""
+    update = getattr(reply, "update", None)
+    if isinstance(update, dict) and "messages" in update:
+        messages = convert_to_messages(update["messages"])
+        return dataclasses.replace(reply, update={**update, "messages": [_told(one, call, notice) for one in messages]})
+    if not isinstance(reply, ToolMessage) or reply.tool_call_id != call["id"]:
+        return reply
+    if isinstance(reply.content, str):
+        return reply.model_copy(update={"content": f"{notice}\n{reply.content}"})
+    return reply.model_copy(update={"content": [{"type": "text", "text": notice}, *reply.content]})
+
+
+def _from_gate(request, call):
+    completed = request["status"] == "completed"
+    words = [] if completed and not request["edited"] else [request["cause"]["message"]]
+    words += [] if request["result"] is None else [_text(request["result"])]
+    return ToolMessage(
+        "\n".join(words), name=call["name"], tool_call_id=call["id"], status="success" if completed else "error"
+    )
 
 
 class _Watcher(BaseCallbackHandler):
@@ -106,8 +135,10 @@ class Holdpoint:
                 connection.request(method, f"{self.url.path}/api/v1{path}", sent, headers)
                 reply = connection.getresponse()
                 pause = max(pause, float(reply.getheader("Retry-After", 0)))
-                answer = json.loads(reply.read())
+                answer = json.loads(text := reply.read())
                 if reply.status < 300:
+                    if answer.get("edited"):
+                        answer["payload"] = json.loads(text, parse_float=_number)["payload"]
                     return answer
                 if reply.status < 500 and reply.status != 429:
                     raise GateError(answer["code"], answer["detail"], reply.status)
@@ -134,10 +165,10 @@ class Holdpoint:
         path = f"/requests/{request['id']}"
         while request["status"] in OPEN:
             if request["status"] == "approved" and request["call"] is None:
+                # `edited` promises to run the request's payload, and not the one that was sent.
+                body = {"claim": claim, "digest": request["digest"], **({"edited": True} if request["edited"] else {})}
                 try:
-                    return self._ask(
-                        "POST", f"{path}/claim", {"claim": claim, "digest": request["digest"]}, patience=math.inf
-                    ), True
+                    return self._ask("POST", f"{path}/claim", body, patience=math.inf), True
                 except GateError as error:
                     if error.status != 409:  # Not its turn yet, or the request has changed.
                         raise
@@ -158,7 +189,7 @@ class Holdpoint:
         )
 
     def wrap_tool_call(self, tool_request, execute):
-        """For ToolNode: runs the tool only when allowed, at most once, and with the arguments as approved."""
+        """For ToolNode: runs the tool only when allowed, at most once, and with the arguments as approved or edited."""
         call, configurable = tool_request.tool_call, tool_request.runtime.config["configurable"]
         if tool_request.tool is None:  # The node answers a made-up name itself.
             return execute(tool_request)
@@ -177,20 +208,17 @@ class Holdpoint:
             try:
                 reply = execute(tool_request.override(tool_call={**call, "args": request["payload"]}))
             except Exception as error:
-                self._report(request, claim, False, repr(error))
-                raise
+                request = self._report(request, claim, False, repr(error))
+                if not request["edited"] or isinstance(error, GraphBubbleUp):
+                    raise
+                return _from_gate(request, call)  # By itself, the error would read as one about the original.
             finally:
                 _permitted.reset(token)
             ok = getattr(reply, "status", None) != "error"
             request = self._report(request, claim, ok, getattr(reply, "content", repr(reply)))
             if request["status"] != "unverified":
-                return reply
-        completed = request["status"] == "completed"
-        words = [] if completed else [request["cause"]["message"]]
-        words += [] if request["result"] is None else [_text(request["result"])]
-        return ToolMessage(
-            "\n".join(words), name=call["name"], tool_call_id=call["id"], status="success" if completed else "error"
-        )
+                return _told(reply, call, request["cause"]["message"]) if request["edited"] else reply
+        return _from_gate(request, call)
 
     def invoke(self, graph, input, config=None):
         """Like `graph.invoke`, for a state with `messages`. With a checkpointer, an input of None resumes a thread."""

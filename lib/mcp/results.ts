@@ -49,11 +49,19 @@ function answerOf({ status, call, result }: RequestView): ExactObject | undefine
   ]);
 }
 
-/** An upstream's result is passed on untouched, but for a note on one that was not repeated. */
+/** An upstream's result is passed on untouched, but for a note on one that was edited or not repeated. */
 export function toolResult(request: RequestView, joined: boolean): ExactObject {
   const answer = answerOf(request);
   if (!answer) return notice(request);
   const content = (answer.get("content") as Exact[] | undefined) ?? [];
   const note = `Not repeated: this is the result of your earlier, equal call (Holdpoint request ${request.id}).`;
-  return answer.set("content", joined ? [...content, textBlock(note)] : content);
+  const { id, status, cause, url, edited } = request;
+  // First, because clients cut a long result off at its end.
+  const before = edited ? [textBlock(`Holdpoint request ${id}: ${cause.message}`)] : [];
+  if (edited) {
+    const meta = answer.get("_meta");
+    const own = exactly({ "holdpoint/request": { id, status, cause, url, edited: true } });
+    answer.set("_meta", new Map([...(meta instanceof Map ? meta : []), ...own]));
+  }
+  return answer.set("content", [...before, ...content, ...(joined ? [textBlock(note)] : [])]);
 }

@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import {
+  asSchema,
   generateText,
   type LanguageModelUsage,
   type ModelMessage,
@@ -17,7 +19,7 @@ import {
   RunStopped,
   type Said,
 } from "./adapters/agent-run";
-import { asText, withoutBigInts } from "./json";
+import { asText, parse, stringify, withoutBigInts } from "./json";
 
 type Settings = Parameters<typeof generateText>[0] & Parameters<typeof streamText>[0];
 
@@ -42,24 +44,62 @@ async function resultOf(returned: unknown): Promise<unknown> {
   return last;
 }
 
+type ModelOutput = Awaited<ReturnType<NonNullable<Tool["toModelOutput"]>>>;
+
+/** What the library gives the model for a tool without a `toModelOutput`. */
+function plainOutput(output: unknown): ModelOutput {
+  return typeof output === "string"
+    ? { type: "text", value: output }
+    : { type: "json", value: (output ?? null) as null };
+}
+
+function withNotice(output: ModelOutput, notice: string): ModelOutput {
+  if (output.type === "content") return { ...output, value: [{ type: "text", text: notice }, ...output.value] };
+  return "value" in output ? { type: "text", value: `${notice}\nResult: ${asText(output.value)}` } : output;
+}
+
+/** The library checks only what the model wrote, and `execute` relies on that check. */
+async function checkEdit({ inputSchema }: Tool, edit: object): Promise<{ value: unknown } | { unfit: string }> {
+  const checked = (await asSchema(inputSchema).validate?.(edit)) ?? { success: true, value: edit };
+  if (!checked.success) return { unfit: `it does not fit the tool's schema (${checked.error.message})` };
+  const isKept = isDeepStrictEqual(parse(stringify(checked.value)), edit);
+  return isKept ? checked : { unfit: "the tool's schema would add, drop or change a field of it" };
+}
+
 function guardTool(task: Task, name: string, tool: Tool): Tool {
   const { execute } = tool;
   if (!execute) throw cannotGate(name, "it has no `execute`, so the provider or the client runs it");
+  /** By call id. They go to the model only, so that the program gets the output in the tool's own type. */
+  const notices = new Map<string, string>();
   return {
     ...tool,
+    async toModelOutput(result) {
+      const output = (await tool.toModelOutput?.(result)) ?? plainOutput(result.output);
+      const notice = notices.get(result.toolCallId);
+      return notice ? withNotice(output, notice) : output;
+    },
     async execute(args, call) {
       // A call that the SDK's own approval has let go runs before the first step.
       await task.start();
       const { run } = task;
       let own: { value: unknown } | undefined;
+      let edit: { value: unknown } | undefined;
+      const refuseEdit = async (payload: object): Promise<string | undefined> => {
+        const checked = await checkEdit(tool, payload);
+        if ("unfit" in checked) return checked.unfit;
+        edit = checked;
+        return undefined;
+      };
       const act = async (approved: object): Promise<unknown> => {
-        own = { value: await resultOf(execute.call(tool, approved, call)) };
+        own = { value: await resultOf(execute.call(tool, edit ? edit.value : approved, call)) };
         return own.value;
       };
       const asked = { name, args, id: call.toolCallId, turn: [run.name, call.messages] };
-      const outcome = await run.callTool(asked, act, { signal: call.abortSignal });
+      const outcome = await run.callTool(asked, act, { signal: call.abortSignal, refuseEdit });
+      if (outcome.edit) notices.set(call.toolCallId, outcome.message);
+      else notices.delete(call.toolCallId);
       if (outcome.ok) return own ? own.value : withoutBigInts(outcome.result);
-      throw "error" in outcome ? outcome.error : new CallRefused(outcome);
+      throw "error" in outcome && !outcome.edit ? outcome.error : new CallRefused(outcome);
     },
   } as Tool;
 }

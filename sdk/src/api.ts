@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { type Call, GateProblem, GateUnavailable, type Settings, send } from "./http";
-import { parse, stringify } from "./json";
+import { parse, roundedIn, stringify } from "./json";
 import { faultOf, isClaimable, isOpen, isStatus } from "./outcome";
 import type { GateRequest, SubmitOptions } from "./types";
 
@@ -51,7 +51,7 @@ export class Api {
   }
 
   /** Tries until the call's deadline, but at least for `retryMs`. */
-  async ask<Fields>(sent: Sent, fits: (fields: Partial<Fields>) => boolean, like?: object): Promise<Fields> {
+  async #send<Fields>(sent: Sent, fits: (fields: Partial<Fields>) => boolean): Promise<string> {
     const { text, fields } = await send<Partial<Fields>>(this.#settings, {
       ...sent,
       repeatable: true,
@@ -59,13 +59,20 @@ export class Api {
       deadline: Math.max(sent.deadline ?? 0, Date.now() + (sent.waitSeconds ?? 0) * 1000 + this.#retryMs),
     });
     if (!fits(fields)) throw new GateUnavailable(`The answer from ${this.#settings.url} is not Holdpoint's.`);
-    return parse(text, like) as Fields;
+    return text;
   }
 
-  #request(sent: Sent, payload?: object): Promise<GateRequest> {
+  async ask<Fields>(sent: Sent, fits: (fields: Partial<Fields>) => boolean): Promise<Fields> {
+    return parse(await this.#send(sent, fits)) as Fields;
+  }
+
+  async #request(sent: Sent, payload?: object): Promise<GateRequest> {
     const fits = ({ id, status, cause }: Partial<GateRequest>): boolean =>
       typeof id === "string" && isStatus(status) && typeof cause?.message === "string";
-    return this.ask(sent, fits, { payload });
+    const text = await this.#send(sent, fits);
+    const request = parse(text, { payload }) as GateRequest;
+    if (request.edited) request.edited.rounded = roundedIn(text, "payload");
+    return request;
   }
 
   async submit(action: string, payload: object, options: SubmitOptions, claim?: string): Promise<GateRequest> {
@@ -97,12 +104,13 @@ export class Api {
   }
 
   claim(
-    { id, digest }: GateRequest,
+    { id, digest, edited }: GateRequest,
     claim: string,
     payload: object,
     until: Pick<Sent, "deadline" | "signal">,
   ): Promise<GateRequest> {
-    return this.#request({ method: "POST", path: `/requests/${id}/claim`, body: { claim, digest }, ...until }, payload);
+    const body = { claim, digest, edited: edited ? true : undefined };
+    return this.#request({ method: "POST", path: `/requests/${id}/claim`, body, ...until }, payload);
   }
 
   cancel(id: string): Promise<GateRequest> {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { type Node, parseTree } from "jsonc-parser";
+import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
+import { roundedNumbers } from "./numbers";
 
 /** Like `JSON.stringify`, but a `bigint` keeps its digits, and a value that would silently change is refused. */
 export function stringify(value: unknown): string {
@@ -33,6 +34,12 @@ function build(node: Node, text: string, like: unknown): unknown {
  */
 export function parse(text: string, like?: unknown): unknown {
   return build(parseTree(text) as Node, text, like);
+}
+
+/** The first number in a field of this object that `parse` has to round. */
+export function roundedIn(text: string, field: string): string | undefined {
+  const { offset, length } = findNodeAtLocation(parseTree(text) as Node, [field]) as Node;
+  return roundedNumbers(text.slice(offset, offset + length)).find((written) => !/^-?\d+$/.test(written));
 }
 
 /** Frameworks pass objects around as text, and the policy's schemas describe the objects. */

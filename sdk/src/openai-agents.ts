@@ -87,6 +87,17 @@ async function tripwire(task: Task, check: () => Promise<void>): Promise<Guardra
   }
 }
 
+/** The tool reads its input with `JSON.parse`. */
+function refuseEdit(edit: object): string | undefined {
+  return withoutBigInts(edit) === edit ? undefined : "the tool would round a very large integer in it";
+}
+
+function withNotice(output: unknown, notice: string): unknown {
+  const parts = [output].flat() as ({ type?: unknown } | null | undefined)[];
+  const isContent = parts.length > 0 && parts.every((part) => ["text", "image", "file"].includes(String(part?.type)));
+  return isContent ? [{ type: "text", text: notice }, ...parts] : `${notice}\nResult: ${asText(output)}`;
+}
+
 function guardTool(tool: FunctionTool, taskOf: (context: RunContext) => Task): FunctionTool {
   const invoke: FunctionTool["invoke"] = async (runContext, input, details) => {
     const task = taskOf(runContext);
@@ -117,9 +128,12 @@ function guardTool(tool: FunctionTool, taskOf: (context: RunContext) => Task): F
     const { requests, inputTokens } = runContext.usage;
     const turn = [task.run.name, task.inputHash, requests, inputTokens];
     const asked = { name: tool.name, args, id: details?.toolCall?.callId, turn };
-    const outcome = await task.run.callTool(asked, act, { signal: details?.signal });
-    if (outcome.ok) return own ? own.value : withoutBigInts(outcome.result);
-    if (!("error" in outcome)) return wordsFor(outcome);
+    const outcome = await task.run.callTool(asked, act, { signal: details?.signal, refuseEdit });
+    if (outcome.ok) {
+      const output = own ? own.value : withoutBigInts(outcome.result);
+      return outcome.edit ? withNotice(output, outcome.message) : output;
+    }
+    if (!("error" in outcome) || outcome.edit) return wordsFor(outcome);
     if (own) return own.value;
     throw outcome.error;
   };

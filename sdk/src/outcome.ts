@@ -28,12 +28,17 @@ export function isClaimable(request: GateRequest): boolean {
   return request.status === "approved" && request.call === null;
 }
 
-export function outcomeOf<Result>({ id, url, status, cause, result, call }: GateRequest): Outcome<Result> {
+export function editOf({ edited, payload }: Pick<GateRequest, "edited" | "payload">): { edit?: object } {
+  return edited ? { edit: payload } : {};
+}
+
+export function outcomeOf<Result>({ id, url, status, cause, result, call, ...rest }: GateRequest): Outcome<Result> {
   const { code, message, rule } = cause;
-  if (status === "completed") return { ok: true, status, ran: "yes", result: result as Result, message, id, url };
+  const about = { id, url, ...editOf(rest) };
+  if (status === "completed") return { ok: true, status, ran: "yes", result: result as Result, message, ...about };
   // A function that threw may have done a part of its work.
   const ran = status === "failed" && call === null ? "maybe" : RAN[status];
-  return { ok: false, status, ran, code, message, rule, result: result ?? undefined, id, url };
+  return { ok: false, status, ran, code, message, rule, result: result ?? undefined, ...about };
 }
 
 export type Fault = GateUnavailable | GateProblem;

@@ -17,6 +17,8 @@ export interface Cause {
   /** For a model to act on: whether it ran, why not, whether to try again. */
   message: string;
   rule?: string;
+  /** With the code `grant`: its id. */
+  grant?: string;
   detail?: string;
 }
 
@@ -26,7 +28,12 @@ export interface GateRequest<Payload = object> {
   agent: string;
   run: string;
   action: string;
+  /** What runs. After a reviewer's edit it is not what the agent sent. */
   payload: Payload;
+  /** `rounded` is a number of the edit that neither a `number` nor a `bigint` can hold. */
+  edited: { by: string; at: string; original: Payload; rounded?: string } | null;
+  /** The id of the grant that let it through in a person's place. */
+  grant: string | null;
   status: Status;
   cause: Cause;
   /** The outbound call of a connector; null when the agent runs the action itself. */
@@ -53,6 +60,8 @@ export interface Success<Result> {
   message: string;
   id: string;
   url: string;
+  /** The payload that ran in place of yours, if a reviewer edited it. Give the model `message`, which says so. */
+  edit?: object;
   /** The function ran, but the gate has yet to hear of it. */
   unreported?: true;
 }
@@ -68,6 +77,8 @@ export interface Refusal {
   rule?: string;
   /** A dry run's example, a target's refusal, or a result that missed its schema. */
   result?: unknown;
+  /** The payload that a reviewer put in place of yours. */
+  edit?: object;
   /** What the function threw. */
   error?: unknown;
   id?: string;
@@ -97,6 +108,8 @@ export interface WaitOptions {
 export interface CallOptions extends SubmitOptions, WaitOptions {
   /** Called once, if a person must decide. */
   onHold?: (request: GateRequest) => unknown;
+  /** Reads a reviewer's edit before it is claimed. If it gives a reason, nothing runs and the request is withdrawn. */
+  refuseEdit?: (edit: object) => string | undefined | Promise<string | undefined>;
   /** Return as soon as a person must decide. The request stays open, for a later call with the same `key`. */
   detach?: boolean;
   /** Do not withdraw the request after a time-out or an abort. */

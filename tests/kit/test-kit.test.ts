@@ -87,3 +87,10 @@ it("refuses a policy with a fault, naming its line", async () => {
     /line 2.*hlod/,
   );
 });
+
+it("case 23: makes the call as a reviewer edited it", async () => {
+  const gate = await start();
+  const edited = await gate.edit(await gate.submit(deletion), { id: 43 });
+  expect(edited).toMatchObject({ status: "completed", payload: { id: 43 }, edited: { original: { id: 42 } } });
+  expect(gate.calls).toMatchObject([{ url: expect.stringMatching(/\/customers\/43$/) }]);
+});

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test, vi } from "vitest";
 import { runProgram, snippetsIn } from "./programs";
-import { INJECTION, startSdk } from "./support";
+import { editing, INJECTION, startSdk } from "./support";
 
 const named = process.env.HOLDPOINT_TEST_PYTHON;
 const python = named ?? "python3";
@@ -67,6 +67,20 @@ agents: {support: {outputSchema: {type: object}}}`);
     expect(heard).toEqual(["send 1 done", expect.stringContaining("Not two"), "send 3 done"]);
     expect(ran.sort()).toEqual(["send 1", "send 3"]);
     expect(await gate.requests()).toHaveLength(3);
+  });
+
+  test("case 23: the tool gets a reviewer's edit or nothing, and the model hears of it", async () => {
+    const gate = await startSdk();
+    const performed = perform(gate, [{ script: [[1, 2, 3].map((n) => call("send", n)), "Done"] }]);
+    const edits = { 1: '{"n":9007199254740993}', 2: '{"n":"twenty"}', 3: '{"n":3.00000000000000000001}' };
+    for (const held of await gate.held(3)) await editing(gate, edits[held.payload.n])(held);
+    const [{ ran, heard }] = await performed;
+    expect(ran).toEqual(["send 9007199254740993"]);
+    expect(heard).toEqual([
+      expect.stringMatching(/^It ran\. A reviewer edited.*\nsend 9007199254740993 done$/),
+      expect.stringMatching(/^It failed.*reviewer edited.*twenty/s),
+      expect.stringMatching(/^It failed.*reviewer edited/s),
+    ]);
   });
 
   test("has the whole of an unusual input or result checked", async () => {

@@ -72,3 +72,14 @@ export function startProxy(gateUrl, fate) {
     return lost === "answer" ? response.destroy() : response.writeHead(reply.status).end(text);
   });
 }
+
+/** Approves a request with this JSON text as its payload. */
+export const editing =
+  ({ reviewer }, payload) =>
+  async ({ id, digest }) => {
+    const reply = await reviewer.post(
+      `/requests/${id}/decision`,
+      `{"decision":"approve","digest":"${digest}","payload":${payload}}`,
+    );
+    if (reply.status !== 200) throw new Error(reply.text);
+  };

@@ -1,6 +1,12 @@
 // Gates one tool call of a LangGraph task, for the graph adapter and the middleware.
 import { AsyncLocalStorage } from "node:async_hooks";
-import { AIMessage, type ToolCall, ToolMessage } from "@langchain/core/messages";
+import {
+  AIMessage,
+  type BaseMessageLike,
+  coerceMessageLikeToMessage,
+  type ToolCall,
+  ToolMessage,
+} from "@langchain/core/messages";
 import { Command, GraphInterrupt, isCommand, isGraphBubbleUp } from "@langchain/langgraph";
 import { asText, structured } from "../json";
 import type { Outcome } from "../types";
@@ -75,6 +81,31 @@ function fromStored(stored: unknown, about: { name: string; tool_call_id: string
   return new ToolMessage({ ...body, ...about, status: "success" });
 }
 
+function messageWithNotice(message: ToolMessage, notice: string): ToolMessage {
+  const { content, id, name, tool_call_id, status, artifact, metadata } = message;
+  const told =
+    typeof content === "string" ? `${notice}\nResult: ${content}` : [{ type: "text", text: notice }, ...content];
+  return new ToolMessage({ content: told, id, name, tool_call_id, status, artifact, metadata });
+}
+
+/** A command answers the model with one of the messages in its update. */
+function withNotice(reply: Reply, callId: string, notice: string): Reply {
+  if (!isCommand(reply)) return messageWithNotice(reply, notice);
+  const update: [string, unknown][] = Array.isArray(reply.update) ? reply.update : Object.entries(reply.update ?? {});
+  const tell = (like: BaseMessageLike): unknown => {
+    const message = coerceMessageLikeToMessage(like);
+    return ToolMessage.isInstance(message) && message.tool_call_id === callId
+      ? messageWithNotice(message, notice)
+      : like;
+  };
+  const told = update.map(([key, value]): [string, unknown] => [
+    key,
+    key === "messages" ? ([value].flat() as BaseMessageLike[]).map(tell) : value,
+  ]);
+  const { goto, graph, resume } = reply;
+  return new Command({ update: Array.isArray(reply.update) ? told : Object.fromEntries(told), goto, graph, resume });
+}
+
 /** A thread's message keeps its id through a resume and a fork. Without one, only a task's retry is a replay. */
 function turnOf({ state, config: { configurable = {} } }: ToolTask): unknown {
   const messages = messagesIn(state);
@@ -145,14 +176,18 @@ export async function gateToolCall(task: ToolTask, { rethrow }: { rethrow: boole
   if (options.ungated?.includes(call.name)) return permitted.run(true, () => task.invoke(call));
   const { outcome, reply } = await settleTogether(task);
   const about = { name: call.name, tool_call_id: call.id ?? "" };
-  if (outcome.ok) return reply ?? fromStored(outcome.result, about);
-  if (reply && outcome.status === "failed") return reply;
-  if (rethrow && "error" in outcome) throw outcome.error;
+  if (outcome.ok) {
+    const result = reply ?? fromStored(outcome.result, about);
+    return outcome.edit ? withNotice(result, about.tool_call_id, outcome.message) : result;
+  }
+  // After an edit, the tool's own error would read as one about the original.
+  if (reply && outcome.status === "failed" && !outcome.edit) return reply;
+  if (rethrow && "error" in outcome && !outcome.edit) throw outcome.error;
   const status = outcome.status === "simulated" ? "success" : "error";
   return new ToolMessage({
     ...about,
     status,
     content: wordsFor(outcome),
-    artifact: { holdpoint: { ...outcome, result: undefined, error: undefined } },
+    artifact: { holdpoint: { ...outcome, result: undefined, error: undefined, edit: undefined } },
   });
 }

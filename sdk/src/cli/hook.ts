@@ -2,8 +2,10 @@ import { readFileSync, writeSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { readSettings, type Settings } from "../http";
 import { ask } from "./hook/ask";
+import { EDIT_IGNORED, isSameInput, ranInstead } from "./hook/edit";
 import { isAfter, readEvent, senderOf, toolCallOf, toolResultOf } from "./hook/event";
-import { HOSTS, type HostName, readDeadline, readHost } from "./hook/hosts";
+import { withField } from "./hook/gate";
+import { HOSTS, type Host, type HostName, readDeadline, readHost } from "./hook/hosts";
 import { Ledger } from "./hook/ledger";
 import { uniqueMark } from "./hook/marks";
 import { deliverReports, fitted } from "./hook/report";
@@ -32,6 +34,8 @@ class Reply {
   isAfter = false;
   /** What to say about a request that is waiting. */
   pending: string | undefined;
+  /** The answer after a tool, if there is something to tell the model. */
+  notice = "{}";
   #timer: NodeJS.Timeout | undefined;
 
   /** Returns the deadline. */
@@ -43,7 +47,13 @@ class Reply {
   }
 
   pass(): never {
-    return this.#exit(0, this.isAfter || !this.host ? "{}" : HOSTS[this.host].pass, "");
+    return this.#exit(0, this.isAfter || !this.host ? this.notice : HOSTS[this.host].pass, "");
+  }
+
+  /** An answer that reached the host only in part would let the original run. */
+  replace(answer: object): void {
+    clearTimeout(this.#timer);
+    process.stdout.write(JSON.stringify(answer), (error) => (error ? this.fail(error) : process.exit(0)));
   }
 
   block(reason: string): never {
@@ -53,7 +63,7 @@ class Reply {
 
   fail(error: unknown): never {
     const cause = error instanceof Error ? error.message : String(error);
-    if (this.isAfter) return this.#exit(0, "{}", `The Holdpoint hook has not reported this result. ${cause}\n`);
+    if (this.isAfter) return this.#exit(0, this.notice, `The Holdpoint hook has not reported this result. ${cause}\n`);
     if (this.pending) return this.block(`${this.pending}\n${cause}`);
     return this.block(`Not run: the Holdpoint hook could not get a verdict. ${cause} Tell the user.`);
   }
@@ -108,22 +118,37 @@ async function answer(args: string[], reply: Reply): Promise<void> {
     deadline: reply.within(seconds, `Holdpoint at ${settings.url} is unavailable: no answer in time.`),
   };
   const call = toolCallOf(event, reply.host);
+  // Cursor reads the answer to another host's hook by rules that are not documented.
+  if (reply.host !== given.host) call.isReplaceable = false;
+  const { replacing }: Host = HOSTS[reply.host];
   const ledger = new Ledger(settings, call);
   if (reply.isAfter) {
     const { ok, text } = toolResultOf(event);
-    ledger.addReport({ ok, text: fitted(text), action: call.action, claim: ledger.takeClaim(), stepId: uniqueMark() });
+    const claim = ledger.takeClaim();
+    const isIgnored = claim?.edit !== undefined && !isSameInput(claim.edit, call.payload);
+    if (claim?.edit && replacing) {
+      const words = isIgnored ? `${EDIT_IGNORED} Tell the user.` : ranInstead(claim.edit);
+      reply.notice = JSON.stringify(replacing.notice(String(event.fields.hook_event_name), words));
+    }
+    const told = isIgnored ? withField({ problem: EDIT_IGNORED }, "result", text) : text;
+    ledger.addReport({ ok: ok && !isIgnored, text: fitted(told), action: call.action, claim, stepId: uniqueMark() });
   }
   // The gate must have checked all that the model has read before it judges the next call.
   await deliverReports(gate, ledger, call.run);
   if (reply.isAfter) reply.pass();
 
-  const permission = await ask(gate, call, (refusal) => {
+  const permission = await ask(gate, reply.host, call, (refusal) => {
     reply.pending = refusal;
   });
   if ("refusal" in permission) reply.block(permission.refusal);
   reply.pending = undefined;
-  ledger.addClaim(permission);
-  reply.pass();
+  const { edit } = permission;
+  if (edit === undefined) {
+    ledger.addClaim(permission);
+    reply.pass();
+  }
+  new Ledger(settings, { ...call, payload: edit }).addClaim(permission);
+  reply.replace((replacing as NonNullable<typeof replacing>).input(JSON.parse(edit)));
 }
 
 /** Gates one tool call of a coding agent, or reports its result. It always ends the process. */

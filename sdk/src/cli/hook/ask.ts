@@ -2,9 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { GateProblem, GateUnavailable, send } from "../../http";
 import { isClaimable, isStatus } from "../../outcome";
 import type { GateRequest } from "../../types";
-import type { ToolCall } from "./event";
+import { askToRepeat, inputFor, isSameInput } from "./edit";
+import { membersOf, type ToolCall } from "./event";
 import { type Gate, MAX_BODY_BYTES, post, withField } from "./gate";
-import { PROBE } from "./hosts";
+import { type HostName, PROBE } from "./hosts";
 import type { Claim } from "./ledger";
 import { uniqueMark } from "./marks";
 
@@ -32,9 +33,10 @@ async function submit(gate: Gate, { action, payload, context, run }: ToolCall, c
   return checked(gate, await post(gate, { path: "/requests", body, idempotencyKey: uniqueMark() }));
 }
 
-async function wins(gate: Gate, { id, digest }: Answer, claim: string): Promise<boolean> {
+async function wins(gate: Gate, { id, digest, edited }: Answer, claim: string): Promise<boolean> {
   try {
-    const sent = { path: `/requests/${encodeURIComponent(id)}/claim`, body: JSON.stringify({ claim, digest }) };
+    const body = JSON.stringify({ claim, digest, edited: edited ? true : undefined });
+    const sent = { path: `/requests/${encodeURIComponent(id)}/claim`, body };
     return checked(gate, await post(gate, sent)).status === "executing";
   } catch (error) {
     if (error instanceof GateProblem && error.status === 409) return false;
@@ -47,6 +49,25 @@ async function next(gate: Gate, { id }: Answer): Promise<Answer> {
   const waitSeconds = (deadline - CLAIM_MS - Date.now()) / 1000;
   const path = `/requests/${encodeURIComponent(id)}`;
   return checked(gate, (await send<Answer>(settings, { method: "GET", path, waitSeconds, deadline })).fields);
+}
+
+/** The edit with its digits as written. Were it edited again meanwhile, the claim would fail on the digest. */
+async function editText({ settings, deadline }: Gate, { id }: Answer): Promise<string> {
+  const { text } = await send(settings, { method: "GET", path: `/requests/${encodeURIComponent(id)}`, deadline });
+  return membersOf(text).get("payload") as string;
+}
+
+/** What a claim would run: the call as it stands or an edit in its place. Otherwise, why nothing may. */
+async function inPlaceOf(
+  gate: Gate,
+  host: HostName,
+  call: ToolCall,
+  request: Answer,
+): Promise<{ edit?: string } | { refusal: string }> {
+  const edit = request.edited && (await editText(gate, request));
+  if (!edit || isSameInput(edit, call.payload)) return {};
+  const input = inputFor(host, call, edit);
+  return input ? { edit: JSON.stringify(input) } : { refusal: askToRepeat(call, request, edit) };
 }
 
 function isWaiting({ status }: Answer): boolean {
@@ -64,7 +85,12 @@ function refusalOf(request: Answer): string {
 }
 
 /** Submits the call and waits for a person until the deadline. `onWait` gets what to say if the wait is cut short. */
-export async function ask(gate: Gate, call: ToolCall, onWait: (refusal: string) => void): Promise<Permission> {
+export async function ask(
+  gate: Gate,
+  host: HostName,
+  call: ToolCall,
+  onWait: (refusal: string) => void,
+): Promise<Permission> {
   const claim = uniqueMark();
   let request = await submit(gate, call, claim);
   if (call.action === PROBE.tool) return { refusal: PROBE.answer };
@@ -75,7 +101,11 @@ export async function ask(gate: Gate, call: ToolCall, onWait: (refusal: string) 
 
   while (isWaiting(request) && Date.now() < gate.deadline - CLAIM_MS) {
     onWait(refusalOf(request));
-    if (isClaimable(request) && (await wins(gate, request, claim))) return { id, claim };
+    if (isClaimable(request)) {
+      const plan = await inPlaceOf(gate, host, call, request);
+      if ("refusal" in plan) return plan;
+      if (await wins(gate, request, claim)) return { id, claim, ...plan };
+    }
     const [askedAt, before] = [Date.now(), request.status];
     request = await next(gate, request);
     // The last second cannot be waited for, and a gate that is shutting down answers at once.

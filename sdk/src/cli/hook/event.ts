@@ -16,6 +16,8 @@ export interface ToolCall {
   run: string | undefined;
   /** Gemini CLI gives none. */
   callId: string | undefined;
+  /** It came as an object, with the one event whose answer can carry another. */
+  isReplaceable: boolean;
 }
 
 export interface ToolResult {
@@ -47,7 +49,7 @@ function parsed(text: string): unknown {
 }
 
 /** `json` is a valid object, so its punctuation says all. Loading a parser would slow every call. */
-function membersOf(json: string): Map<string, string> {
+export function membersOf(json: string): Map<string, string> {
   const members = new Map<string, string>();
   let [depth, inString, start, colon] = [0, false, json.indexOf("{"), -1];
   for (const { 0: mark, index } of json.matchAll(/\\.|["{}[\]:,]/g)) {
@@ -123,6 +125,7 @@ export function toolCallOf(event: Event, hostName: HostName): ToolCall {
     context: contextOf(event, host),
     run: textOf(process.env.HOLDPOINT_RUN) ?? textOf(fields.conversation_id) ?? textOf(fields.session_id),
     callId: textOf(fields.tool_use_id),
+    isReplaceable: name === host.before && isObject(fields.tool_input),
   };
 }
 

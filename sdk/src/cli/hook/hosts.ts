@@ -8,9 +8,21 @@ export interface Host {
   deadlineSeconds: number;
   /** The variable in which the host names the project's folder. */
   rootVariable?: string;
+  /** How it takes another input for a call, and a word for the model once that has run. */
+  replacing?: {
+    input(input: object): object;
+    notice(event: string, text: string): object;
+    /** The tools of which it takes over only `command`. */
+    commandOnly?: string[];
+  };
+}
+
+function addedContext(hookEventName: string, additionalContext: string): object {
+  return { hookSpecificOutput: { hookEventName, additionalContext } };
 }
 
 export const HOSTS = {
+  // It documents `updatedInput`, but releases up to 2.1.220 are reported to drop it and run the original.
   "claude-code": {
     before: "PreToolUse",
     after: ["PostToolUse", "PostToolUseFailure"],
@@ -18,12 +30,28 @@ export const HOSTS = {
     deadlineSeconds: 540,
     rootVariable: "CLAUDE_PROJECT_DIR",
   },
-  codex: { before: "PreToolUse", after: ["PostToolUse"], pass: "{}", deadlineSeconds: 540 },
+  codex: {
+    before: "PreToolUse",
+    after: ["PostToolUse"],
+    pass: "{}",
+    deadlineSeconds: 540,
+    replacing: {
+      input: (updatedInput) => ({
+        hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow", updatedInput },
+      }),
+      notice: addedContext,
+      commandOnly: ["Bash", "apply_patch"],
+    },
+  },
   cursor: {
     before: "preToolUse",
     after: ["postToolUse", "postToolUseFailure"],
     pass: '{"permission":"allow"}',
     deadlineSeconds: 25,
+    replacing: {
+      input: (input) => ({ permission: "allow", updated_input: input }),
+      notice: (_event, text) => ({ additional_context: text }),
+    },
   },
   gemini: {
     before: "BeforeTool",
@@ -31,6 +59,10 @@ export const HOSTS = {
     pass: "{}",
     deadlineSeconds: 50,
     rootVariable: "GEMINI_PROJECT_DIR",
+    replacing: {
+      input: (input) => ({ hookSpecificOutput: { hookEventName: "BeforeTool", tool_input: input } }),
+      notice: addedContext,
+    },
   },
 } satisfies Record<string, Host>;
 

@@ -8,6 +8,8 @@ import { markOf, uniqueMark } from "./marks";
 export interface Claim {
   id: string;
   claim: string;
+  /** As JSON: the reviewer's edit that the host was handed in place of the call. */
+  edit?: string;
 }
 
 /** A result on its way to the gate. Without a claim, it goes there as a step of the run. */
