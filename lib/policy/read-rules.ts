@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Invalid } from "@/lib/calls/invalid";
 import { email } from "@/lib/model/input";
 import type { ConditionCompiler } from "./conditions";
-import { choice, count, duration, expiry, patterns, reading, section, text } from "./fields";
+import { choice, count, duration, expiry, oneOrMore, patterns, reading, section, text } from "./fields";
 import type { IdReader } from "./ids";
 import type { Rule } from "./policy";
 import type { Source } from "./source";
@@ -17,15 +17,18 @@ function readAddress(value: unknown, path: PropertyKey[]): string {
 }
 
 /** One e-mail address or a list of them, in lower case and each once. */
-const people = z.unknown().transform(
-  reading((value) => {
-    const all = Array.isArray(value)
-      ? value.map((item, index) => readAddress(item, [index]))
-      : [readAddress(value, [])];
-    if (all.length === 0) throw new Invalid("must not be an empty list, which would name nobody");
-    return [...new Set(all)];
-  }),
-);
+const people = z
+  .unknown()
+  .meta(oneOrMore())
+  .transform(
+    reading((value) => {
+      const all = Array.isArray(value)
+        ? value.map((item, index) => readAddress(item, [index]))
+        : [readAddress(value, [])];
+      if (all.length === 0) throw new Invalid("must not be an empty list, which would name nobody");
+      return [...new Set(all)];
+    }),
+  );
 
 export function readRules(
   source: Source,
