@@ -22,19 +22,23 @@ interface Outcome {
 /** An error's words with those of its causes, and the OAuth error among them. Never a token. */
 function wordsOf(error: unknown): string[] {
   if (!(error instanceof Object)) return [];
+  if (Array.isArray(error)) return error.flatMap((challenge) => wordsOf(challenge?.parameters));
   const { message, error: code, error_description: description, err, cause } = error as Record<string, unknown>;
   const own = [message, code, description].filter((words) => typeof words === "string");
   return [...own, ...wordsOf(err ?? cause)];
 }
 
-function failureOf(error: Error): Outcome["refusal"] {
-  const words = new Set(wordsOf(error).flatMap((text) => text.replace(/(\. )?Read more at \S+$/, "") || []));
+/** `answer` is the query with which the provider sent the browser back. next-auth's error drops what it says. */
+function failureOf(error: Error, answer?: URLSearchParams): Outcome["refusal"] {
+  const type = "type" in error ? error.type : null;
+  const said = wordsOf(type === "OAuthCallbackError" && answer ? Object.fromEntries(answer) : error);
+  const words = new Set(said.flatMap((text) => text.replace(/(\. )?Read more at \S+$/, "") || []));
   const detail = [...words].join(": ").slice(0, 500);
-  const isStale = ("type" in error && error.type === "InvalidCheck") || /"state"|invalid_grant/.test(detail);
+  const isStale = type === "InvalidCheck" || /"state"|invalid_grant/.test(detail);
   return { code: isStale ? "stale" : words.has("access_denied") ? "provider_refused" : "provider_fault", detail };
 }
 
-function flow(provider: Provider, outcome: Outcome): NextAuthResult {
+function flow(provider: Provider, outcome: Outcome, answer?: URLSearchParams): NextAuthResult {
   const { issuer, clientId, clientSecret, name, scopes } = provider;
 
   const ask: typeof fetch = async (url, options) => {
@@ -68,17 +72,17 @@ function flow(provider: Provider, outcome: Outcome): NextAuthResult {
     callbacks: {
       async signIn({ account, profile }) {
         const idToken = JSON.parse(Buffer.from(account?.id_token?.split(".")[1] ?? "", "base64url").toString());
-        const answer = await holdpoint().operations.signInByProvider({ idToken, userInfo: { ...profile } });
-        if (!answer.ok) outcome.refusal = { code: "unavailable", detail: answer.problem.detail };
-        else if ("denial" in answer.value) outcome.refusal = { code: answer.value.denial, email: answer.value.email };
-        else outcome.session = answer.value.session;
+        const result = await holdpoint().operations.signInByProvider({ idToken, userInfo: { ...profile } });
+        if (!result.ok) outcome.refusal = { code: "unavailable", detail: result.problem.detail };
+        else if ("denial" in result.value) outcome.refusal = { code: result.value.denial, email: result.value.email };
+        else outcome.session = result.value.session;
         return outcome.session !== undefined;
       },
       jwt: () => ({ sub: outcome.session }),
     },
     logger: {
       error(error) {
-        outcome.refusal ??= failureOf(error);
+        outcome.refusal ??= failureOf(error, answer);
       },
     },
   });
@@ -108,7 +112,7 @@ export async function returnFromProvider({ headers, nextUrl }: NextRequest): Pro
   const origin = `${headers.get("x-forwarded-proto")}://${headers.get("x-forwarded-host")}`;
   const request = new Request(origin + nextUrl.pathname + nextUrl.search, { headers });
   const outcome: Outcome = {};
-  const response = await flow(provider, outcome).handlers.GET(request as NextRequest);
+  const response = await flow(provider, outcome, nextUrl.searchParams).handlers.GET(request as NextRequest);
   if (outcome.session && !outcome.refusal) return response;
   const wanted = (await cookies()).get(cookieConfig().cookies?.callbackUrl?.name ?? "")?.value;
   return refuse(outcome, localPath(wanted?.replace(origin, "")));

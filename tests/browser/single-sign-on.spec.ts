@@ -32,6 +32,8 @@ const refusal = (page) => page.getByRole("main").getByRole("alert");
 const signOutButton = (page) => page.getByRole("button", { name: "Sign out" });
 
 async function signOn(page, account, from = "/sign-in") {
+  // An open page would notice that its session is gone, and leave by itself.
+  await page.goto("about:blank");
   await page.context().clearCookies();
   await page.goto(from);
   await leave(page);
@@ -88,6 +90,11 @@ test("an invited person gets in through the provider, and everyone else is told 
   await page.goto("/people");
   await leave(page);
   await expect(refusal(page)).toContainText("was revoked");
+
+  provider.register(server.url, { client_secret: "another secret" });
+  await signOn(page, "reviewer");
+  await expect(refusal(page)).toContainText("the cause in the server’s log");
+  expect(server.log()).toMatch(/"code":"provider_fault".*invalid_client/);
 
   provider.state.isDown = true;
   await signIn(page, server.url, "admin@example.com");

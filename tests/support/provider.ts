@@ -38,10 +38,10 @@ export async function startProvider(accounts) {
   );
   const issuer = `http://127.0.0.1:${port}`;
 
-  function register(publicUrl) {
+  function register(publicUrl, changes = {}) {
     const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
     provider = new Provider(issuer, {
-      clients: [{ ...CLIENT, redirect_uris: [`${publicUrl}/api/auth/callback/oidc`] }],
+      clients: [{ ...CLIENT, ...changes, redirect_uris: [`${publicUrl}/api/auth/callback/oidc`] }],
       jwks: { keys: [privateKey.export({ format: "jwk" })] },
       cookies: { keys: ["only for tests"] },
       claims: { email: ["email", "email_verified"], profile: ["name"], groups: ["groups"] },
