@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, lt, lte, sql } from "drizzle-orm";
+import { asc, desc, lte, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import { type Queue, queueOf } from "@/db/lanes";
 import type { RequestRow } from "@/db/rows";
@@ -29,14 +29,21 @@ export function laneQueries({ db, tables, anyOf, each }: Connection) {
         queue: lanes.queue,
         lane: lanes.lane,
         pending: lanes.pending,
-        quorum: sql<string | null>`(select r.quorum from requests r where r.lane = lanes.lane order by r.seq limit 1)`,
+        quorum: sql<
+          string | null
+        >`(select r.quorum from requests r where r.lane >= lanes.lane order by r.lane, r.seq limit 1)`,
       })
       .from(lanes),
   );
-  const readers = (direction: typeof asc) => {
-    const inside = and(gt(requests.seq, slot("after")), lt(requests.seq, slot("before")));
-    const head = sql`(select seq from requests where lane = l.value and seq > ${slot("after")}
-      and seq < ${slot("before")} order by ${direction(sql`lane`)}, ${direction(sql`seq`)} limit 1)`;
+  const readers = (first: Stretch["first"]) => {
+    const direction = first === "oldest" ? asc : desc;
+    // Given `lane = …`, PostgreSQL may walk the whole table by `seq` in the hope of an early match.
+    const within = (lane: SQL | Placeholder): SQL =>
+      first === "oldest"
+        ? sql`lane <= ${lane} and (lane, seq) > (${lane}, ${slot("after")}) and seq < ${slot("before")}`
+        : sql`lane >= ${lane} and (lane, seq) < (${lane}, ${slot("before")}) and seq > ${slot("after")}`;
+    const order = [direction(sql`lane`), direction(sql`seq`)];
+    const head = sql`(select seq from requests where ${within(sql`l.value`)} order by ${sql.join(order, sql`, `)} limit 1)`;
     return {
       heads: statement(() =>
         db.select({ lane: sql<string>`l.value`, seq: head.mapWith(Number) }).from(sql`${each("lanes")} as l`),
@@ -45,13 +52,13 @@ export function laneQueries({ db, tables, anyOf, each }: Connection) {
         db
           .select({ seq: requests.seq })
           .from(requests)
-          .where(and(eq(requests.lane, slot("lane")), inside))
-          .orderBy(direction(requests.lane), direction(requests.seq))
+          .where(within(slot("lane")))
+          .orderBy(...order)
           .limit(slot("limit")),
       ),
     };
   };
-  const READERS = { oldest: readers(asc), newest: readers(desc) };
+  const READERS = { oldest: readers("oldest"), newest: readers("newest") };
   const bySeq = statement(() => db.select().from(requests).where(anyOf(requests.seq, "seqs")));
   const toEscalate = statement(() =>
     db
@@ -87,7 +94,6 @@ export function laneQueries({ db, tables, anyOf, each }: Connection) {
       for (const start of starts.filter(({ seq }) => seq !== null).sort(inOrder)) {
         const last = page[limit - 1];
         if (last && inOrder(start, last) > 0) break;
-        if (last) span[first === "oldest" ? "before" : "after"] = last.seq;
         page = [...page, ...(await seqs({ ...span, lane: start.lane, limit }))].sort(inOrder).slice(0, limit);
       }
       const rows = await bySeq({ seqs: JSON.stringify(page.map(({ seq }) => seq)) });

@@ -9,7 +9,8 @@ import { slot, statement } from "./statement";
 export function repeatQueries({ db, tables, anyOf, each }: Connection) {
   const { requests, idempotencyKeys } = tables;
   const byKey = statement(() => db.select().from(idempotencyKeys).where(anyOf(idempotencyKeys.key, "keys")));
-  const edited = sql`(select seq from requests where original = f.value order by original desc, seq desc limit 1)`;
+  // By an expression, or the engine may walk the whole table from its end in the hope of an early match.
+  const edited = sql`(select max(seq + 0) from requests where original = f.value)`;
   const known = statement(() =>
     db
       .select({ fingerprint: sql<string>`f.value`, edited: edited.mapWith(Number) })

@@ -30,7 +30,14 @@ describe.each(ENGINES)("what reviewers read on %s", (engine) => {
       before: [{ id: read.id }],
       can: { decide: true },
     });
-    expect((await review("auditor")).can).toEqual({ decide: false, cancel: false, dismiss: false, resolve: [] });
+    expect((await review("auditor")).can).toMatchObject({
+      approve: false,
+      edit: false,
+      decide: false,
+      cancel: false,
+      dismiss: false,
+      resolve: [],
+    });
     await reviewer.approve(request, "Agreed");
     await agent.read(request.id, 30);
     expect(await review("reviewer")).toMatchObject({
