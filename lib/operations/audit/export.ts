@@ -3,7 +3,6 @@ import type { AuditRow } from "@/db/rows";
 import { csvHeader, csvRecords, proseCell } from "@/lib/model/csv";
 import { parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
-import { iso } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
 import { auditFilter, entryFilter, entryOf, readLog, type StoredContents } from "@/lib/records/entries";
 import type { Gate } from "@/lib/records/gate";
@@ -19,14 +18,8 @@ const COLUMNS = ["seq", "at", "type", "actor", "request", "agent", "action", "st
   ["data", "prev", "hash"],
 );
 
-/** The entry as `entryOf` gives it. `data` is JSON already, and parsing it only to write it again would be slow. */
-function jsonLine({ seq, at, type, actor, requestId, data, prev, hash }: AuditRow, contents?: object): string {
-  const before = JSON.stringify({ seq, at: iso(at), type, actor, request: requestId ?? undefined });
-  return `${before.slice(0, -1)},"data":${data},${JSON.stringify({ prev, hash, contents }).slice(1)}\n`;
-}
-
 function jsonLines(rows: AuditRow[], contents: StoredContents): string {
-  const text = rows.map((row) => jsonLine(row, contents.get(row.seq))).join("");
+  const text = rows.map((row) => `${JSON.stringify({ ...entryOf(row), contents: contents.get(row.seq) })}\n`).join("");
   // JSON allows these inside a string, but many readers of lines split at them.
   return text.replace(
     /[\u0085\u2028\u2029]/g,
