@@ -72,6 +72,7 @@ export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
         hideLabel
         compact
         disabled={followsGroups}
+        className="has-disabled:opacity-60"
         value={role}
         onChange={(event) => setChosen(event.target.value)}
       >

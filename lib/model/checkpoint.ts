@@ -4,7 +4,7 @@ import type { Checkpoint, PublicKey } from "./types/checkpoint";
 
 /** docs/audit.md specifies the line; a change to it is a new FORMAT. */
 const FORMAT = "holdpoint-checkpoint-1";
-const FIELDS = /^\s+(\d{1,15})\s+([0-9a-f]{64})\s+([\dT:.-]{23}Z)\s+([0-9a-f]{16})\s+([0-9a-f]{128})/;
+const LINE = /^holdpoint-checkpoint-1\s+(\d{1,15})\s+([0-9a-f]{64})\s+([\dT:.-]{23}Z)\s+([0-9a-f]{16})\s+[0-9a-f]{128}/;
 /** Every Ed25519 public key begins alike in PEM, and fits one line. */
 const PUBLIC_KEY = /MCowBQYDK2VwAyEA[\w+/]{43}=/g;
 
@@ -27,6 +27,12 @@ export function isSignedBy({ text }: Checkpoint, key: KeyObject): boolean {
   return verify(null, Buffer.from(text.slice(0, end)), key, Buffer.from(text.slice(end + 1), "hex"));
 }
 
+/** The checkpoint with which a text begins. A mail program may have broken its line at a space. */
+export function parseCheckpoint(text: string): Checkpoint | undefined {
+  const [line, seq, hash = "", at = "", keyId = ""] = LINE.exec(text) ?? [];
+  return line ? { seq: Number(seq), hash, at, keyId, text: line.replace(/\s+/g, " ") } : undefined;
+}
+
 /** Every checkpoint in a text, such as a saved message or a whole mailbox. `source` names the text in errors. */
 export function findCheckpoints(text: string, source: string): Checkpoint[] {
   // A saved mail has its long lines broken with "=".
@@ -34,10 +40,9 @@ export function findCheckpoints(text: string, source: string): Checkpoint[] {
   if (rests.length === 0)
     throw new Problem("invalid_input", `${source} holds no checkpoint: UTF-8 text that begins with ${FORMAT}.`);
   const found = rests.map((rest): [string, Checkpoint] => {
-    const [, seq, hash = "", at = "", keyId = "", signature] = FIELDS.exec(rest) ?? [];
-    if (!signature) throw new Problem("invalid_input", `A checkpoint in ${source} is damaged or cut short.`);
-    const line = [FORMAT, seq, hash, at, keyId, signature].join(" ");
-    return [line, { seq: Number(seq), hash, at, keyId, text: line }];
+    const checkpoint = parseCheckpoint(FORMAT + rest);
+    if (!checkpoint) throw new Problem("invalid_input", `A checkpoint in ${source} is damaged or cut short.`);
+    return [checkpoint.text, checkpoint];
   });
   return [...new Map(found).values()];
 }

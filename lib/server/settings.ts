@@ -55,7 +55,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     passwords: set.HOLDPOINT_PASSWORD_SIGN_IN === "on",
     signingFiles: {
       key: resolve(set.HOLDPOINT_CHECKPOINT_KEY ?? join(folder, "checkpoint.key")),
-      last: join(folder, "checkpoint.txt"),
+      last: join(folder, "last-checkpoint.txt"),
     },
     env,
   };

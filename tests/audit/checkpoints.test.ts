@@ -76,6 +76,20 @@ describe.each(ENGINES)("checkpoints on %s", (engine) => {
     expect([await signWhenDue(gate), await verify()]).toMatchObject([null, { ok: true, unvouched: 0 }]);
   });
 
+  test("an older or damaged checkpoint in the database does not make a node forget its own", async () => {
+    const { gate, sql, addAgent } = await startGate(engine);
+    const older = await makeCheckpoint(gate, CLI);
+    await addAgent("billing");
+    const { hash } = await makeCheckpoint(gate, CLI);
+    for (const stored of [older.checkpoint, "damaged"]) {
+      await sql(`update signing set checkpoint = '${stored}'`);
+      expect(await signWhenDue(gate)).toBeNull();
+      expect([await latest(gate), readFileSync(gate.signingFiles.last, "utf8")]).toEqual(
+        Array(2).fill(expect.stringContaining(hash)),
+      );
+    }
+  });
+
   test("a log that was cut short, or changed after the checkpoint, is not signed", async () => {
     const { gate, sql, addAgent } = await startGate(engine);
     const { seq } = await makeCheckpoint(gate, CLI);

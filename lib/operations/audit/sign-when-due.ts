@@ -9,8 +9,7 @@ import type { Gate } from "@/lib/records/gate";
 import { enqueue } from "@/lib/records/notify/outbox";
 
 const EVERY_MS = HOUR;
-/** `invalid_input` is a stored checkpoint that cannot be read. */
-const REFUSALS: ProblemCode[] = ["log_contradicted", "other_key", "cannot_sign", "invalid_input"];
+const REFUSALS: ProblemCode[] = ["log_contradicted", "other_key", "cannot_sign"];
 
 async function round(gate: Gate, goOn: () => boolean): Promise<void> {
   const { read } = gate.store;

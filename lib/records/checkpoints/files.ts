@@ -1,7 +1,7 @@
 import { createPrivateKey, generateKeyPairSync, type KeyObject, randomUUID } from "node:crypto";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { findCheckpoints } from "@/lib/model/checkpoint";
+import { parseCheckpoint } from "@/lib/model/checkpoint";
 import { Problem } from "@/lib/model/problem";
 import type { Checkpoint } from "@/lib/model/types/checkpoint";
 
@@ -57,7 +57,10 @@ export async function makeKey(file: string): Promise<KeyObject> {
 
 export async function readLast(file: string): Promise<Checkpoint[]> {
   const text = await read(file);
-  return text === null ? [] : findCheckpoints(text, file);
+  if (text === null) return [];
+  const checkpoint = parseCheckpoint(text.trim());
+  if (checkpoint) return [checkpoint];
+  throw new Problem("cannot_sign", `${file} is damaged. Put the latest checkpoint there, or delete it.`);
 }
 
 export async function writeLast(file: string, { text }: Checkpoint): Promise<void> {

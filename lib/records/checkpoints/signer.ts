@@ -1,7 +1,7 @@
 import type { KeyObject } from "node:crypto";
 import type { SigningRow } from "@/db/queries/checkpoints";
 import type { Tx } from "@/db/writer";
-import { describeKey, findCheckpoints, isSignedBy, signCheckpoint } from "@/lib/model/checkpoint";
+import { describeKey, isSignedBy, parseCheckpoint, signCheckpoint } from "@/lib/model/checkpoint";
 import { Problem } from "@/lib/model/problem";
 import { iso } from "@/lib/model/time";
 import type { Checkpoint } from "@/lib/model/types/checkpoint";
@@ -16,8 +16,9 @@ export function filesOf({ signingFiles }: Gate): SigningFiles {
   throw new Problem("cannot_sign", "This gate has no data folder, and so no checkpoint key.");
 }
 
+/** One that is damaged counts as one that is gone, and the node's own copy still holds. */
 export function latestOf({ checkpoint }: SigningRow): Checkpoint | undefined {
-  return checkpoint === null ? undefined : findCheckpoints(checkpoint, "the database")[0];
+  return parseCheckpoint(checkpoint ?? "");
 }
 
 function requireSameKey(row: SigningRow, key: KeyObject | null, file: string): void {
