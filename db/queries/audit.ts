@@ -64,7 +64,7 @@ export function auditQueries({ db, tables, anyOf, each }: Connection) {
       limit: number,
     ): Promise<{ seq: number; request: number }[]> =>
       db
-        .select({ seq: audit.seq, request: sql<number>`${audit.request}` })
+        .select({ seq: audit.seq, request: sql`${audit.request}`.mapWith(Number) })
         .from(audit)
         .where(and(passing(filter), sql`${audit.request} + 0 <= ${newest}`))
         .orderBy(order(first))

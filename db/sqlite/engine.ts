@@ -100,8 +100,14 @@ export async function openSqlite({ file, throwAway = false, thread }: SqliteFile
     // The log holds the old pages until it is cut off, and the file until the log is played into it.
     scrub: async () => !client.inTransaction && client.pragma("wal_checkpoint(truncate)", { simple: true }) === 0,
     async check() {
-      const findings = readClient.prepare<[], string>("pragma quick_check").pluck().all();
-      return findings.filter((finding) => finding !== "ok");
+      // A connection that has searched checks the index against its layout of that time, and takes a change for damage.
+      const source = openReader();
+      try {
+        const findings = source.prepare<[], string>("pragma quick_check").pluck().all();
+        return findings.filter((finding) => finding !== "ok");
+      } finally {
+        source.close();
+      }
     },
     async close() {
       await apart?.close();
