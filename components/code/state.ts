@@ -23,13 +23,34 @@ export function lineBreakOf(text: string): string {
   return text.includes("\r\n") && !/(?<!\r)\n/.test(text) ? "\r\n" : "\n";
 }
 
+function withLineBreaks(text: string, { lineBreak }: EditorState): string {
+  return text.replace(/\r\n?|\n/g, lineBreak);
+}
+
+/** Typing over coloured text, Chromium keeps the colour in a style attribute, which breaches the page's policy. */
+function typeOverSelection(event: InputEvent, view: EditorView): boolean {
+  const [range] = event.getTargetRanges();
+  if (event.inputType !== "insertText" || event.data === null || !range || range.collapsed) return false;
+  if (view.state.readOnly) return true;
+  const from = view.posAtDOM(range.startContainer, range.startOffset);
+  const to = view.posAtDOM(range.endContainer, range.endOffset);
+  const insert = view.state.toText(withLineBreaks(event.data, view.state));
+  view.dispatch({
+    changes: { from, to, insert },
+    selection: { anchor: from + insert.length },
+    userEvent: "input.type",
+  });
+  return true;
+}
+
 /** Tab has no binding, so it moves the focus on. Ctrl+] and Ctrl+[ indent. */
 export function stateOf(text: string, language: keyof typeof LANGUAGES, more: Extension): EditorState {
   return EditorState.create({
     doc: text,
     extensions: [
       EditorState.lineSeparator.of(lineBreakOf(text)),
-      EditorView.clipboardInputFilter.of((pasted, { lineBreak }) => pasted.replace(/\r\n?|\n/g, lineBreak)),
+      EditorView.clipboardInputFilter.of(withLineBreaks),
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       // The nonce of the document, which a later navigation's response does not have.
       EditorView.cspNonce.of(document.querySelector<HTMLScriptElement>("script[nonce]")?.nonce ?? ""),
       EditorView.lineWrapping,

@@ -12,16 +12,11 @@ const EXCUSES: Record<number, string> = {
 };
 
 /** Asks about a draft. Never throws. */
-export async function ask<Name extends Question>(
-  name: Name,
-  input: InputOf<Name>,
-  signal?: AbortSignal,
-): Promise<AnswerTo<Name>> {
+export async function ask<Name extends Question>(name: Name, input: InputOf<Name>): Promise<AnswerTo<Name>> {
   const request = {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(input),
-    signal,
   };
   const response = await fetch(`/policy/ask/${name}`, request).catch(() => undefined);
   const answer = response?.ok && (await response.json().catch(() => undefined));

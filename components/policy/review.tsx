@@ -24,6 +24,10 @@ export function Review({ draft, current, verb, run, onDone, onCancel }: ReviewPr
   const { answer, fresh } = useAnswer("replayDraft", draft);
   const operation = useOperation();
   useEffect(() => box.current?.focus(), []);
+  // The replay makes it taller, and its end has the button.
+  useEffect(() => {
+    if (fresh) box.current?.scrollIntoView({ block: "nearest" });
+  }, [fresh]);
   const isRisky = answer?.ok && answer.value.counts.rejected + answer.value.counts.edited > 0;
   // A replay that fails for another reason must not keep an urgent block from being saved.
   const hasFaults = answer?.ok === false && answer.problem.code === "invalid_policy";
@@ -32,7 +36,7 @@ export function Review({ draft, current, verb, run, onDone, onCancel }: ReviewPr
       ref={box}
       tabIndex={-1}
       aria-label="Review"
-      className="card flex min-w-0 flex-col gap-3 border-accent p-3 outline-none sm:p-4"
+      className="card flex min-w-0 scroll-my-4 flex-col gap-3 border-accent p-3 outline-none sm:p-4"
     >
       <h2 className="text-base font-semibold">What would change</h2>
       <div aria-live="polite" className="flex flex-col gap-3">

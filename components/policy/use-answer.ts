@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { InputOf } from "@/app/answers";
 import { type AnswerTo, ask, type Question } from "./ask";
 
@@ -12,16 +12,22 @@ interface Asking<Name extends Question> {
 /** Asks whenever the input is another object and has stayed so for `pauseMs`. Null asks nothing. */
 export function useAnswer<Name extends Question>(name: Name, input: InputOf<Name> | null, pauseMs = 0): Asking<Name> {
   const [latest, setLatest] = useState<{ input: InputOf<Name>; answer: AnswerTo<Name> }>();
+  // One at a time, so that the questions about a large draft do not pile up at the server.
+  const queue = useRef(Promise.resolve());
   useEffect(() => {
     if (input === null) return;
-    const outdated = new AbortController();
-    const timer = setTimeout(async () => {
-      const answer = await ask(name, input, outdated.signal);
-      if (!outdated.signal.aborted) setLatest({ input, answer });
+    let wanted = true;
+    const send = async (): Promise<void> => {
+      if (!wanted) return;
+      const answer = await ask(name, input);
+      if (wanted) setLatest({ input, answer });
+    };
+    const timer = setTimeout(() => {
+      queue.current = queue.current.then(send);
     }, pauseMs);
     return () => {
       clearTimeout(timer);
-      outdated.abort();
+      wanted = false;
     };
   }, [name, input, pauseMs]);
   return { answer: latest?.answer, fresh: latest !== undefined && latest.input === input };

@@ -96,7 +96,7 @@ export function Workbench({ current, email }: { current: PolicyView; email: stri
           <Button
             ref={reviewButton}
             size="sm"
-            variant="primary"
+            variant={reviewing ? "secondary" : "primary"}
             busy={!kept || isBehind || (fresh && !!check?.faults.length)}
             onClick={() => setReviewing(true)}
           >
@@ -119,6 +119,7 @@ export function Workbench({ current, email }: { current: PolicyView; email: stri
           <Conflict
             key={current.version}
             draft={kept}
+            autoFocus={reviewing}
             current={current}
             onSettled={(next) => edit(next, { base: current.version, baseText: current.text })}
           />

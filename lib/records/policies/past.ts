@@ -101,7 +101,7 @@ function summaryOf({ judged, rejected, since, more, skipped }: Omit<Coverage, "s
   return [
     since === null
       ? "There was no request to look at."
-      : `Looked at ${count(judged)} ${judged === 1 ? "request" : "requests"} back to ${since.slice(0, 10)}; people rejected ${count(rejected)}.`,
+      : `Looked at ${count(judged)} ${judged === 1 ? "request" : "requests"} back to ${since.slice(0, 10)}; people rejected ${rejected > 0 ? count(rejected) : "none"} of them.`,
     ...(left.length > 0 ? [`Skipped: ${left.join(", ")}.`] : []),
     ...(more ? ["These are the newest; older ones were not looked at."] : []),
   ].join(" ");
