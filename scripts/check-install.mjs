@@ -40,6 +40,7 @@ async function approveOneRequest(project, { url, link }, key) {
       "/audit",
       "/agents",
       "/people",
+      "/policy",
       `/requests/${held.id}`,
     ]) {
       assert.equal((await page.goto(url + path)).status(), 200, path);

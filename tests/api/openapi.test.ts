@@ -87,5 +87,6 @@ test("openapi.json describes every route, and real bodies and answers fit it fie
   await call(reviewer, "get /usage/export", 200, { query: "table=actions" });
   await call(api(), "get /health", 200);
   await call(api(), "get /openapi.json", 200);
+  await call(api(), "get /policy.schema.json", 200);
   expect([...unused]).toEqual([]);
 });
