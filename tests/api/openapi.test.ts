@@ -56,6 +56,11 @@ test("openapi.json describes every route, and real bodies and answers fit it fie
   await call(agent, "post /requests/{id}/result", 200, { id, body: { claim: "c", ok: false, error: { code: 1 } } });
   await call(reviewer, "post /requests/{id}/resolve", 200, { id, body: { resolution: "did_not_run" } });
   await call(agent, "post /requests/{id}/cancel", 200, { id: (await submit(PAYMENT)).id });
+  const held = await submit({ ...DEPLOY, payload: { service: "shop" } });
+  const edit = { decision: "approve", digest: held.digest, payload: { service: "docs" } };
+  await call(reviewer, "post /requests/{id}/decision", 200, { id: held.id, body: edit });
+  const items = [{ id }, { id: (await submit({ ...PAYMENT, payload: { amount: 1 } })).id }];
+  await call(reviewer, "post /decisions", 200, { body: { decision: "reject", items } });
   await call(agent, "get /requests/{id}", 200, { id, query: "wait=1" });
   await call(api(), "get /requests/{id}", 401, { id });
   await call(agent, "get /requests", 200, { query: "limit=2&agent=support" });
