@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { startHttpTarget, startMailTarget } from "@/tests/support/targets";
-import { test as base, expect, visit } from "./support";
+import { test as base, expect, expectAccessible, expectNothingCutOff, PHONE, visit } from "./support";
 
 export const policyFor = (crmUrl: string, mailUrl: string) => `
 connectors:
@@ -79,3 +79,22 @@ export async function expectStatuses(agent, requests, statuses: string[]) {
 
 /** Takes longer than the moment in which a key or a tap counts as a slip. */
 export const readIt = (page: Page) => page.waitForTimeout(450);
+
+/** Catches the server action that `trigger` sends from the page, and returns a way to send it as anyone. */
+export async function catchAction(page: Page, trigger: () => Promise<unknown>) {
+  const caught = new Promise((resolve) => page.route(page.url(), (route) => resolve(route.request()), { times: 1 }));
+  await trigger();
+  const sent = await caught;
+  const headers = { "next-action": sent.headers()["next-action"], "content-type": sent.headers()["content-type"] };
+  return (client, more = {}) => client.post(sent.url(), { headers: { ...headers, ...more }, data: sent.postData() });
+}
+
+/** The page as it stands passes axe, and fits its window and a phone. */
+export async function expectTidy(page: Page) {
+  const size = page.viewportSize();
+  await expectAccessible(page);
+  for (const viewport of [PHONE, size]) {
+    await page.setViewportSize(viewport);
+    await expectNothingCutOff(page);
+  }
+}

@@ -1,6 +1,7 @@
 import {
   approveButton,
   callOn,
+  catchAction,
   ESCALATION,
   expectStatuses,
   holdCommands,
@@ -79,17 +80,12 @@ test("case 3: the page's route refuses an auditor and an agent's key", async ({
   await auditor.keyboard.press("a");
 
   await visit(reviewer, "/");
-  const caught = new Promise((resolve) => reviewer.route("/", (route) => resolve(route.request())));
-  await approveButton(reviewer).click();
-  const sent = await caught;
-  const headers = { "next-action": sent.headers()["next-action"], "content-type": sent.headers()["content-type"] };
-  const replay = (client, more = {}) =>
-    client.post(sent.url(), { headers: { ...headers, ...more }, data: sent.postData() });
+  const replay = await catchAction(reviewer, () => approveButton(reviewer).click());
 
   expect(await (await replay(auditor.request)).text()).toContain("forbidden");
   const bearer = { authorization: `Bearer ${agent.key}` };
   expect((await replay(request, bearer)).headers()["x-action-redirect"]).toContain("/sign-in");
-  for (const path of ["list", "events", `review/${held[0].id}`]) {
+  for (const path of ["list", "events", "group?agent=support&action=Bash", `review/${held[0].id}`]) {
     expect((await request.get(`/inbox/${path}`, { headers: bearer })).status()).toBe(401);
   }
   await expectStatuses(agent, held, [WAITS]);

@@ -1,4 +1,14 @@
-import { approveButton, ESCALATION, expectStatuses, holdCommands, noteField, test } from "./desk";
+import {
+  approveButton,
+  callOn,
+  ESCALATION,
+  expectStatuses,
+  expectTidy,
+  holdCommands,
+  noteField,
+  rejectButton,
+  test,
+} from "./desk";
 import { expect, expectAccessible, expectNothingCutOff, PHONE, visit } from "./support";
 
 test("a request's page follows it from the decision to the result", async ({ reviewer: page, agent }) => {
@@ -54,6 +64,23 @@ test("a reviewer withdraws a request that has not started", async ({ reviewer: p
   await page.getByRole("dialog").getByRole("button", { name: "Withdraw" }).click();
   await expect(page.getByText("It was cancelled and did not run.", { exact: true })).toBeVisible();
   await expectStatuses(agent, held, ["cancelled"]);
+});
+
+test("an admin erases a request that has ended, and its page says so", async ({ admin: page, reviewer, agent }) => {
+  const held = await agent.submit(ESCALATION);
+  const erase = (on) => on.getByRole("button", { name: "Erase this request" });
+  await visit(page, held.url);
+  await expect(erase(page)).toHaveCount(0);
+  await rejectButton(page).click();
+  await visit(reviewer, held.url);
+  await expect(erase(reviewer)).toHaveCount(0);
+  await erase(page).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Erase" }).click();
+  for (const on of [page, reviewer]) {
+    await expect(on.getByText(/^The payload.* erased$/)).toBeVisible();
+    await expect(callOn(on)).toHaveCount(0);
+  }
+  await expectTidy(page);
 });
 
 test("an unknown id is not found", async ({ reviewer: page, browserErrors }) => {
