@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { expect, onTestFinished, test } from "vitest";
+import { searchTerms } from "@/lib/model/search-terms";
+import { eraseRequest } from "@/lib/operations/erasure/erase-request";
+import { indexPayloads } from "@/lib/operations/search/index-payloads";
+import { DROP, NOTE, times, until } from "@/tests/api/support";
+import { setUpInstallation } from "@/tests/operating/installation";
+import { found } from "@/tests/search/support";
+import { CLI } from "@/tests/support/gate";
+import { bytesIn, MARKER, startErasing } from "./support";
+
+/** The index stores only how a term differs from the one before it, so its start may not be there. */
+const TRACES = [MARKER, searchTerms(MARKER)[0].slice(3)];
+const tracesIn = (folder) => TRACES.filter((trace) => bytesIn(folder).includes(trace));
+
+/** Another program that is in the middle of a read. Returns the way to end it. */
+function holdReader(folder) {
+  const reader = new Database(join(folder, "holdpoint.db"), { readonly: true });
+  onTestFinished(() => void reader.close());
+  reader.exec("begin; select count(*) from contents");
+  return () => reader.exec("commit");
+}
+
+test("while the server runs, an erased content is gone from the file, its log and the index", async () => {
+  const { agent, reviewer, erase, folder, gate } = await startErasing("sqlite");
+  const long = `${MARKER} ${"filler ".repeat(3000)}${MARKER}`;
+  const requests = await times(2, (n) => agent.submit({ ...NOTE, payload: { text: n ? long : MARKER } }, 30));
+  expect(await found(reviewer, MARKER)).not.toEqual([]);
+  expect(tracesIn(folder)).toEqual(TRACES);
+  for (const request of requests) await erase(request);
+  expect(tracesIn(folder)).toEqual([]);
+  expect(await gate.store.engine.check()).toEqual([]);
+});
+
+test("of many requests that share pages, none of the erased leaves a trace and all others stay whole", async () => {
+  const { agent, reviewer, folder, gate } = await startErasing("sqlite");
+  const word = (n) => `mark${n}ed`;
+  const requests = [];
+  for (let n = 0; n < 300; n += 20) {
+    const payloadOf = (n) => ({ text: `${word(n)} shared ${"x".repeat((n * 37) % 500)}` });
+    requests.push(...(await times(20, (more) => agent.submit({ ...DROP, payload: payloadOf(n + more) }))));
+    await indexPayloads(gate);
+  }
+  const doomed = Array.from({ length: 200 }, (_, step) => (step * 131) % 300);
+  for (const n of doomed) await eraseRequest(gate, CLI, { id: requests[n].id, confirm: true });
+  const bytes = bytesIn(folder);
+  const kept = [...requests.keys()].filter((n) => !doomed.includes(n));
+  expect([...requests.keys()].filter((n) => bytes.includes(word(n)))).toEqual(kept);
+  expect((await found(reviewer, "shared", { limit: 1000 })).sort()).toEqual(kept.map((n) => requests[n].id).sort());
+  expect(await gate.store.engine.check()).toEqual([]);
+});
+
+test("a reader that holds the log open is reported, and the server finishes the erasure after it", async () => {
+  const { agent, erase, folder } = await startErasing("sqlite");
+  const request = await agent.submit({ ...NOTE, payload: { text: MARKER } }, 30);
+  const letGo = holdReader(folder);
+  expect(await erase(request)).toMatchObject({ lingers: true });
+  expect(tracesIn(folder)).toContain(MARKER);
+  letGo();
+  await until(() => expect(tracesIn(folder)).toEqual([]));
+});
+
+test("the command asks first, and erases beside a running server, behind a reader, and after a crash", async () => {
+  const { start, run, cli, env } = await setUpInstallation("sqlite");
+  const folder = env.HOLDPOINT_DATA;
+  const { agent, reviewer, kill } = await start();
+  async function ended() {
+    const request = await reviewer.reject(await agent.submit({ action: "held.pay", payload: { to: MARKER } }));
+    expect(await found(reviewer, MARKER)).toContain(request.id);
+    return request.id;
+  }
+
+  const first = await ended();
+  expect(await run(["erase", first])).toMatchObject({ code: 1, stderr: expect.stringContaining("--yes") });
+  expect(tracesIn(folder)).toEqual(TRACES);
+  expect(await cli("erase", first, "--yes")).toMatchObject({ contents: 2, lingers: false });
+  expect(tracesIn(folder)).toEqual([]);
+
+  const second = await ended();
+  const letGo = holdReader(folder);
+  expect((await run(["erase", second, "--yes"])).stdout).toContain("Another program is reading");
+  letGo();
+  await until(() => expect(tracesIn(folder)).toEqual([]));
+
+  const third = await ended();
+  await kill();
+  await cli("erase", third, "--yes");
+  expect(tracesIn(folder)).toEqual([]);
+  expect((await run(["audit", "verify"])).stdout).toContain("erased, as the log records: 6");
+});
