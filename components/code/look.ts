@@ -7,7 +7,9 @@ import { tags } from "@lezer/highlight";
 const color = (name: string): string => `var(--color-${name})`;
 
 const THEME = EditorView.theme({
-  "&": { flex: "1", minWidth: "0", minHeight: "0", color: color("ink"), fontSize: "var(--text-code)" },
+  "&": { flex: "1", minWidth: "0", color: color("ink"), fontSize: "var(--text-code)" },
+  // A click anywhere in the box then lands in the text.
+  "&, .cm-scroller, .cm-content": { minHeight: "inherit" },
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--font-mono)", lineHeight: "1.25rem", flex: "1" },
   ".cm-content": { padding: "0.5rem 0", caretColor: color("ink") },

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { eraseRequest } from "@/lib/operations/erasure/erase-request";
 import { insertRule } from "@/lib/policy/insert-rule";
@@ -97,6 +98,23 @@ test.each([
   ["Bash", (n) => ({ command: `npm test -- ${n}` })],
 ])("%s is left to a person when nothing can narrow it (%#)", (action, approved) => {
   expect(accept(history(action, approved))).toMatchObject({ suggestions: [], withheld: [{ action, decisions: 10 }] });
+});
+
+test("whatever the fields and values, a suggested rule compiles and allows the calls that earned it", () => {
+  const key = fc.oneof(
+    fc.constantFrom("in", "if", "namespace", "function", "type", "to", "key", "constructor"),
+    fc.string(),
+  );
+  const scalar = fc.oneof(fc.string({ unit: "binary" }), fc.integer(), fc.constantFrom(-0.25, 1e21, true, null));
+  const payloads = fc.dictionary(key, fc.oneof(scalar, fc.array(scalar, { maxLength: 3 })), { maxKeys: 4 });
+  let suggested = 0;
+  const holds = fc.property(payloads, (payload) => {
+    const { suggestions, effect } = accept(history("thing", () => payload));
+    suggested += suggestions.length;
+    expect(effect("thing", payload)).toBe(suggestions.length > 0 ? "allow" : "hold");
+  });
+  fc.assert(holds, { seed: 7, numRuns: 150 });
+  expect(suggested).toBeGreaterThan(50);
 });
 
 test("the policy's own word on reads narrows a rule, and a rejected write does not stand in its way", () => {
