@@ -8,9 +8,9 @@ interface EditLineProps {
   onDiscard: () => void;
 }
 
-/** Stands above the buttons for as long as an edit is open, and says what Approve means meanwhile. */
+/** Stands above the buttons for as long as an edit is open, and says how far it has come. */
 export function EditLine({ preview, onResume, onDiscard }: EditLineProps): ReactNode {
-  const previewed = preview?.outcome === "blocked" ? "This edit cannot be approved." : "You approve your edit.";
+  const previewed = preview?.outcome === "blocked" ? "Your edit is blocked." : "Your edit is ready.";
   return (
     <div className="my-2.5 flex flex-wrap items-center gap-x-2 gap-y-1">
       <p className="grow font-medium">{preview ? previewed : "Nothing is sent yet."}</p>

@@ -58,9 +58,17 @@ function controlsOf(setEdits: (change: (all: Edits) => Edits) => void): EditCont
   };
 }
 
-/** The open edits by request, so that looking at another request loses none. */
+/** Outlives the page in its tab, since following a link asks no question before it leaves. */
+let kept: Edits = {};
+
+function keep(edits: Edits): void {
+  kept = Object.fromEntries(Object.entries(edits).flatMap(([id, open]) => (open ? [[id, { draft: open.draft }]] : [])));
+}
+
+/** The open edits by request, so that looking at another request or page loses none. */
 export function useEdits(): [Edits, EditControls] {
-  const [edits, setEdits] = useState<Edits>({});
+  const [edits, setEdits] = useState(kept);
+  useEffect(() => keep(edits), [edits]);
   const anyOpen = Object.values(edits).some(Boolean);
   useEffect(() => {
     if (!anyOpen) return;

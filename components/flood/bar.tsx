@@ -31,8 +31,7 @@ function Tally({ members, last }: { members: Member[]; last: Picks["last"] }): R
       {refused.size > 0 && (
         <span className="text-warn">
           {" "}
-          {refused.size} not decided: {refused.size > MAX_NAMED ? "each says why" : `see request ${numbers.join(", ")}`}
-          .
+          {refused.size} skipped: {refused.size > MAX_NAMED ? "each says why" : `see request ${numbers.join(", ")}`}.
         </span>
       )}
     </>

@@ -18,7 +18,10 @@ const LOOKS = {
 } as const;
 
 function sentenceOf(outcome: DecisionOutcome): string {
-  if (!outcome.ok) return `Not decided. ${outcome.problem.detail}`;
+  if (!outcome.ok) {
+    const { code, detail } = outcome.problem;
+    return `Skipped. ${code === "stale_digest" ? "It has changed since it was shown here. Open it to see how." : detail}`;
+  }
   if (outcome.status === "pending_approval") return "Approved by you. It waits for others.";
   return `${STATUSES[outcome.status].label}.`;
 }
@@ -44,33 +47,33 @@ interface MemberRowProps {
 export const MemberRow = memo(function MemberRow({ member, picked, outcome, onPick }: MemberRowProps): ReactNode {
   const { item, number, fields, oddities, oddFields } = member;
   return (
-    <li className={`px-3 pb-2.5 last:rounded-b-lg sm:px-4 ${picked ? "bg-accent-soft" : ""}`}>
-      <div className="flex flex-wrap items-center gap-x-2">
-        <label className="flex min-h-10 grow items-center gap-2.5 font-medium has-enabled:cursor-pointer">
-          <input
-            type="checkbox"
-            hidden={!onPick}
-            checked={picked}
-            disabled={!onPick || outcome?.ok}
-            onChange={() => onPick?.([item.id], !picked)}
-            className="size-4.5 accent-accent"
-          />
-          Request {number}
-        </label>
-        <span className="text-xs text-muted">
-          <Time at={item.createdAt} /> ·{" "}
-          <a
-            href={`/requests/${item.id}`}
-            target="_blank"
-            rel="noreferrer"
-            aria-label={`Open request ${number} in a new tab`}
-            className="link"
-          >
-            Open
-          </a>
-        </span>
-      </div>
-      <div className={onPick ? "sm:pl-7" : ""}>
+    <li
+      className={`grid grid-cols-[minmax(0,1fr)_auto] items-start gap-x-4 px-3 last:rounded-b-lg sm:px-4 md:grid-cols-[8rem_minmax(0,1fr)_auto] ${picked ? "bg-accent-soft" : ""}`}
+    >
+      <label className="flex min-h-10 items-center gap-2.5 font-medium has-enabled:cursor-pointer">
+        <input
+          type="checkbox"
+          hidden={!onPick}
+          checked={picked}
+          disabled={!onPick || outcome?.ok}
+          onChange={() => onPick?.([item.id], !picked)}
+          className="size-4.5 shrink-0 accent-accent"
+        />
+        Request {number}
+      </label>
+      <p className="text-xs leading-10 text-muted md:order-last">
+        <Time at={item.createdAt} /> ·{" "}
+        <a
+          href={`/requests/${item.id}`}
+          target="_blank"
+          rel="noreferrer"
+          aria-label={`Open request ${number} in a new tab`}
+          className="link"
+        >
+          Open
+        </a>
+      </p>
+      <div className="pb-2.5 max-md:col-span-2 md:pt-2.5">
         {outcome && <Outcome outcome={outcome} />}
         <p className="mb-1.5 flex flex-wrap gap-1.5 empty:hidden">
           {oddities.map((oddity) => (

@@ -7,6 +7,7 @@ import { withQuery } from "@/app/inputs";
 import type { Filter } from "@/components/inbox/use-queue";
 import { type Fetched, fetchLatest } from "@/components/request/fetch-latest";
 import { Scroller } from "@/components/request/scroller";
+import { useKeptFocus } from "@/components/request/use-kept-focus";
 import { Button, buttonClass } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ProblemNotice } from "@/components/ui/notice";
@@ -63,7 +64,6 @@ function Flood({ group, decides, back, onLoad }: FloodProps): ReactNode {
   const shared = useMemo(() => withoutEchoes(group.shared), [group]);
   const picks = usePicks(items);
   const odd = members.filter(({ oddities }) => oddities.length > 0);
-  useEffect(() => scroller.current?.focus(), []);
 
   return (
     <>
@@ -107,6 +107,8 @@ function Flood({ group, decides, back, onLoad }: FloodProps): ReactNode {
 }
 
 export function FloodScreen({ filter, decides }: { filter: Filter; decides: boolean }): ReactNode {
+  const root = useRef<HTMLDivElement>(null);
+  useKeptFocus(root, () => root.current);
   const [asked, setAsked] = useState({ path: withQuery("/inbox/group", { ...filter }) });
   const [fetched, setFetched] = useState<Fetched<Group> | null>(null);
   useEffect(() => void fetchLatest<Group>(asked.path).then(setFetched), [asked]);
@@ -126,7 +128,7 @@ export function FloodScreen({ filter, decides }: { filter: Filter; decides: bool
     </Link>
   );
   return (
-    <div className="flex h-full flex-col">
+    <div ref={root} tabIndex={-1} className="flex h-full flex-col outline-none">
       {fetched?.kind === "new" ? (
         <Flood group={fetched.value} onLoad={load} {...{ decides, back }} />
       ) : (

@@ -13,7 +13,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import type { Role } from "@/lib/model/types/identity";
 import type { Inbox, Review } from "@/lib/model/types/request";
 import { List } from "./list";
-import { AllClear, Confirmation, Overtaken } from "./messages";
+import { AllClear, Confirmation, nothingFor, Overtaken } from "./messages";
 import { neighbour } from "./rows";
 import { useAddress, useFilter } from "./use-address";
 import { useNearby } from "./use-nearby";
@@ -70,13 +70,18 @@ export function InboxDesk({ first, viewer, hasDecisions }: DeskProps): ReactNode
     if (!scroller.current?.offsetParent) address.open(id);
   }
 
+  function moveOn(id: string): void {
+    decider.controls.close(id);
+    queue.finish(id);
+  }
+
   const confirmation = decided && <Confirmation decided={decided} />;
   function message(review: Review | null): ReactNode {
     const ended = review && review.request.status !== "pending_approval" && review.request;
     return (
       <>
         {confirmation}
-        {ended && <Overtaken request={ended} onMoveOn={() => queue.finish(ended.id)} />}
+        {ended && <Overtaken request={ended} onMoveOn={() => moveOn(ended.id)} />}
       </>
     );
   }
@@ -119,7 +124,7 @@ export function InboxDesk({ first, viewer, hasDecisions }: DeskProps): ReactNode
                 {(review, edit) => <StillDetail review={review} {...edit} />}
               </Pane>
             ) : (
-              <EmptyState title="Nothing that waits matches these filters">{confirmation}</EmptyState>
+              <EmptyState title={nothingFor(filter)}>{confirmation}</EmptyState>
             )}
           </div>
         </>

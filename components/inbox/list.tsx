@@ -3,6 +3,7 @@ import { Key, ShortcutSwitch, useShortcutsOn } from "@/components/request/shortc
 import { Button } from "@/components/ui/button";
 import { Filters, Whose } from "./filters";
 import { Groups } from "./groups";
+import { nothingFor } from "./messages";
 import { RowLink } from "./row-link";
 import { MAX_ROWS } from "./rows";
 import type { Filter, LiveQueue } from "./use-queue";
@@ -54,7 +55,7 @@ export function List({ queue, filter, decides, list, onFilter, onOpen, onMove }:
             <RowLink row={row} selected={row.id === selected} onOpen={() => onOpen(row.id)} />
           </li>
         ))}
-        {rows.length === 0 && <li className="p-4 text-muted md:hidden">Nothing that waits matches these filters.</li>}
+        {rows.length === 0 && <li className="p-4 text-muted md:hidden">{nothingFor(filter)}.</li>}
       </ol>
       <Groups groups={inbox.groups} mine={filter.mine} />
       <div

@@ -9,6 +9,11 @@ import { DECIDED, describeEnd } from "@/components/request/words";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import type { RequestView } from "@/lib/model/types/request";
+import type { Filter } from "./use-queue";
+
+export function nothingFor({ agent, action }: Filter): string {
+  return agent || action ? "Nothing that waits matches these filters" : "Nothing is waiting for you";
+}
 
 export function Confirmation({ decided }: { decided: Decided }): ReactNode {
   const { id, action, agent, decision, edited, waits, grantable } = decided;

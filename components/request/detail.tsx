@@ -55,7 +55,7 @@ export function Detail({ review, editing, controls, ownPage = false, above, belo
           <ErasedNotice erased={erased} />
           {isKept && edited && <Edited key={id} edit={edited} payload={payload} />}
           {isKept && <EditableCall {...{ review, editing, controls }} />}
-          {below}
+          {!editing && below}
         </div>
         <Background review={review} />
       </div>

@@ -35,7 +35,8 @@ export function Pane({ live, decider, scroller, unasked, hasBar, message, childr
   const refused = decider.refused?.id === live.id && request?.status === "pending_approval" ? decider.refused : null;
   const alert = editing?.fault ?? refused?.detail ?? fault;
   const whyNot = !editing && review?.can.whyNotApprove;
-  const line = message?.(review);
+  // An edit needs the room, and word of the request before would be taken for word of it.
+  const line = editing && request?.status === "pending_approval" ? null : message?.(review);
   const bar = hasBar(review);
 
   useLayoutEffect(() => {

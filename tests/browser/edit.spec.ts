@@ -51,6 +51,9 @@ test("case 16: on a phone, a blocked recipient is refused with its cause, and th
   await expectTidy(page);
   await page.keyboard.press("a");
   await press(page, "Keep editing");
+  await page.getByRole("link", { name: "History" }).click();
+  await expect(page).toHaveURL(/audit/);
+  await page.goBack();
   await expect(field(page, "body")).toHaveValue("The customer has waited four days.");
   await press(page, "Add to to");
   await field(page, "to 2").fill("support@example.com");
