@@ -26,7 +26,8 @@ export function FilterForm({ filter, agents }: { filter: Filter; agents: string[
     );
   }
 
-  const isOpen = isFiltered || openOnPhone;
+  const isNarrowed = Object.keys(filter).some((name) => name !== "q");
+  const isOpen = isNarrowed || openOnPhone;
   return (
     <form
       // Fields follow the address when it changes through a link or the back button.
@@ -42,13 +43,13 @@ export function FilterForm({ filter, agents }: { filter: Filter; agents: string[
           type="search"
           defaultValue={filter.q}
           maxLength={200}
-          placeholder="Words, an address, an order number"
+          placeholder="Words, address or number"
           autoCapitalize="none"
           className="flex-1"
         />
         <Button type="submit">Search</Button>
       </div>
-      {!isFiltered && (
+      {!isNarrowed && (
         <Button aria-expanded={isOpen} onClick={() => setOpenOnPhone(!isOpen)} className="sm:hidden">
           <ListFilter aria-hidden />
           Filters

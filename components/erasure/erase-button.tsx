@@ -9,8 +9,14 @@ import type { Erasure } from "@/lib/model/types/erasure";
 import { eraseRequest } from "./actions";
 
 function Leftovers({ equal, lingers }: Erasure): ReactNode {
+  if (!lingers && equal.length === 0)
+    return (
+      <p role="status" className="text-muted">
+        The contents are gone.
+      </p>
+    );
   return (
-    <Notice tone={lingers || equal.length > 0 ? "warn" : "ok"} role="status" title="Erased" className="basis-full">
+    <Notice tone="warn" role="status" title="Erased, but copies remain" className="basis-full">
       {lingers && <p>Another program is reading the database. The old bytes leave its files once that has finished.</p>}
       {equal.length > 0 && (
         <>
@@ -35,7 +41,7 @@ export function EraseButton({ id, onErased }: { id: string; onErased?: () => voi
   const [withRun, setWithRun] = useState(false);
   const [erasure, setErasure] = useState<Erasure | null>(null);
   return (
-    <div className="flex flex-wrap items-start gap-3">
+    <div className="flex flex-wrap items-center gap-3">
       <Confirm
         verb="Erase"
         subject="this request’s contents"
@@ -46,8 +52,8 @@ export function EraseButton({ id, onErased }: { id: string; onErased?: () => voi
         }}
       >
         <p className="mb-3">
-          Its payload, call, result, reason and notes are deleted for good. Who asked, who decided and how it ended stay
-          in the audit log. Backups and exports that exist keep their copies.
+          Its payload, call, result, reason and notes are deleted for good, and any grant made from it ends. Who asked,
+          who decided and how it ended stay in the audit log. Backups and exports that exist keep their copies.
         </p>
         <CheckField
           label="Also erase what its run reported"

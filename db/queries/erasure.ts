@@ -1,4 +1,4 @@
-import { and, asc, between, desc, eq, gt, inArray, isNull, like, lte, ne, sql } from "drizzle-orm";
+import { and, asc, between, desc, eq, gt, inArray, isNotNull, isNull, like, lte, ne, sql } from "drizzle-orm";
 import { replacing } from "@/db/columns";
 import type { Connection } from "@/db/engine";
 import type { AuditRow, ContentKey, FindingRow, RequestRow, Row } from "@/db/rows";
@@ -63,6 +63,18 @@ export function erasureQueries({ db, tables, insert, shred }: Connection) {
         .limit(limit);
       return rows.map(({ id }) => id);
     },
+    /** The requests with these fingerprints that wait for a person to settle or retry them. */
+    unsettledEquals: async (fingerprints: string[]): Promise<RequestRow[]> =>
+      db
+        .select()
+        .from(requests)
+        .where(
+          and(
+            inArray(requests.fingerprint, fingerprints),
+            inArray(requests.status, ["failed", "outcome_unknown"]),
+            isNotNull(requests.attention),
+          ),
+        ),
     findingsFrom: async (ids: string[]): Promise<FindingRow[]> =>
       db.select().from(findings).where(inArray(findings.requestId, ids)),
 

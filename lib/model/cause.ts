@@ -129,7 +129,8 @@ export function explain(circumstances: Circumstances): Cause {
   }
   if (missing) cause.message += ` Still missing: ${missing}.`;
   if (edit) cause.message += ` ${editSays(circumstances, edit)}`;
-  if (circumstances.erased) cause.message += ` Erased since: its ${circumstances.erased.join(" and ")}.`;
+  const { erased } = circumstances;
+  if (erased) cause.message += ` Its ${erased.join(" and ")} ${erased.length > 1 ? "have" : "has"} since been erased.`;
   if (note) cause.message += ` The reviewer's note: ${note}`;
   return cause;
 }

@@ -72,7 +72,7 @@ export function resolutionsFor(row: RequestRow): Resolution[] {
 
 /**
  * Loads what it takes to find, for each of these requests, the equal one that a retry would repeat: one that is
- * about to run, runs, or has run since.
+ * about to run, runs, or has run since. One that has run and was erased is the request's `related`.
  */
 export async function loadSuccessors(
   q: Queries,
@@ -82,5 +82,12 @@ export async function loadSuccessors(
   const fingerprints = [...new Set(rows.map((row) => row.fingerprint))];
   const seqs = await q.lastChangedEqualSeqs(fingerprints, ["approved", "executing", "completed", "unverified"]);
   for (const other of (await q.requestsBySeq(seqs)).values()) equals.add(other);
-  return (row) => equals.newest(row.fingerprint, (status, other) => isOpen(status) || other.entry > row.seq);
+  const erased = new Map<string | null, RequestRow>();
+  for (const id of new Set(rows.flatMap(({ related }) => related ?? []))) {
+    const other = await q.request(id);
+    if (other?.status === "completed" && isPayloadErased(other)) erased.set(id, other);
+  }
+  return (row) =>
+    equals.newest(row.fingerprint, (status, other) => isOpen(status) || other.entry > row.seq) ??
+    [erased.get(row.related)].find((other) => other && other.entry > row.seq);
 }

@@ -32,6 +32,8 @@ export interface GateRequest<Payload = object> {
   payload: Payload;
   /** `rounded` is a number of the edit that neither a `number` nor a `bigint` can hold. */
   edited: { by: string; at: string; original: Payload; rounded?: string } | null;
+  /** What an admin or retention has erased. An erased payload reads `{}`, and an erased result null. */
+  erased?: ("payload" | "result")[];
   /** The id of the grant that let it through in a person's place. */
   grant: string | null;
   status: Status;

@@ -44,7 +44,7 @@ describe.each(ENGINES)("erasing a request on %s", (engine) => {
     expect(await agent.read(id)).toMatchObject({
       status: "completed",
       erased: ["payload", "result"],
-      cause: { message: expect.stringContaining("Erased since: its payload and result") },
+      cause: { message: expect.stringContaining("Its payload and result have since been erased") },
       ...{ payload: {}, context: null, reason: null, call: null, result: null },
       decisions: [{ by: reviewer.email, note: null }],
     });
@@ -106,6 +106,18 @@ describe.each(ENGINES)("erasing a request on %s", (engine) => {
     await erase(failed);
     const retry = await reviewer.post(`/requests/${failed.id}/resolve`, { resolution: "retry" });
     expectProblem(retry, 409, "wrong_status", "payload was erased");
+  });
+
+  test("a failed write is still not retried after the equal one that ran is erased", async () => {
+    const statuses = [403, 403, 200, 200];
+    const handler = (_request, response) => response.writeHead(statuses.shift()).end();
+    const { agent, reviewer, erase } = await startErasing(engine, { handler });
+    const [failed, unrelated] = [await agent.submit(NOTE, 30), await agent.submit({ ...NOTE, payload: {} }, 30)];
+    const ran = await agent.submit(NOTE, 30);
+    await erase(ran);
+    const retry = await reviewer.post(`/requests/${failed.id}/resolve`, { resolution: "retry" });
+    expectProblem(retry, 409, "wrong_status", `${ran.id} is completed`);
+    await reviewer.resolve(unrelated, "retry");
   });
 
   test("repeats that were turned away go with it, and an equal request of its own is named", async () => {

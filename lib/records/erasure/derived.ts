@@ -21,6 +21,17 @@ async function eraseMarks(tx: Tx, requests: RequestRow[]): Promise<void> {
   }
 }
 
+/** A retry is refused once an equal write has run. Without its fingerprint, such a write is found only by being pointed to. */
+async function keepFromRetries(tx: Tx, requests: RequestRow[]): Promise<void> {
+  const written = requests.filter(
+    ({ status, connector, readOnly }) => status === "completed" && connector && !readOnly,
+  );
+  for (const row of await tx.q.unsettledEquals(written.map(({ fingerprint }) => fingerprint))) {
+    const successor = written.find(({ fingerprint, entry }) => fingerprint === row.fingerprint && entry > row.seq);
+    if (successor) tx.staged.requests.set(row.seq, { ...row, related: successor.id });
+  }
+}
+
 /** A message that still waits for its channel leaves without the output. */
 async function eraseOutputs(tx: Tx, reports: AuditRow[]): Promise<void> {
   const runs: { agent: string; run: string }[] = reports
@@ -44,6 +55,7 @@ export async function eraseDerived(
   const seqs = requests.map(({ seq }) => seq);
   await tx.q.forgetFindingHashes(loose);
   if (parts.includes("payloads")) {
+    await keepFromRetries(tx, requests);
     await tx.q.forgetPayloadHashes(seqs);
     await eraseMarks(tx, requests);
     await eraseGrantsFrom(tx, seqs, by);
