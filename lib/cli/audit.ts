@@ -53,7 +53,7 @@ function signedCheckpoints({ key, checkpoint }: { key?: unknown; checkpoint?: un
 export async function auditVerify(file: string | undefined, options: object): Promise<Output> {
   const checkpoints = signedCheckpoints(options);
   const json =
-    file === undefined ? await withGate(verifyAudit, checkpoints) : await verifyExport(linesOf(file), checkpoints);
+    file === undefined ? await withGate(verifyAudit, { checkpoints }) : await verifyExport(linesOf(file), checkpoints);
   if (!json.ok) return { json, text: json.problem, failed: true };
   const erased = json.erased > 0 ? `\nContents that were erased, as the log records: ${json.erased}.` : "";
   const absent =

@@ -32,7 +32,11 @@ function isFindable(row: AuditRow, { data, actor, request }: AuditEntry, ids: Ma
  * Checks the whole stored log and every content in it, up to the end that the state row records. Without
  * `checkpoints`, the log must agree with this node's copy of the last one.
  */
-export async function verifyAudit(gate: Gate, actor: Actor, checkpoints?: Checkpoint[]): Promise<Verification> {
+export async function verifyAudit(
+  gate: Gate,
+  actor: Actor,
+  { checkpoints }: { checkpoints?: Checkpoint[] } = {},
+): Promise<Verification> {
   requireReader(actor);
   // Read first, so that it is no newer than the end.
   const signed = checkpoints ?? (gate.signingFiles && (await readLast(gate.signingFiles.last)));
