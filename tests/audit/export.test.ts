@@ -40,7 +40,7 @@ describe.each(ENGINES)("reading the audit log on %s", (engine) => {
       expect(data.digest).toBe(sha256(JSON.stringify([data.action, payload, context, call])));
     }
     expect([...names].sort()).toEqual(["call", "context", "note", "payload", "policy", "reason", "result"]);
-    expect(await gate.verify()).toEqual({ ok: true, entries: count, head, absent: 0 });
+    expect(await gate.verify()).toEqual({ ok: true, entries: count, head, erased: 0, absent: 0 });
   });
 
   test("the list and the export filter alike, and the list pages", async () => {

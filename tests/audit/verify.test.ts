@@ -63,6 +63,6 @@ test("an exported file passes as it is or spaced anew, and each kind of damage n
   for (const [file, finding] of damages) expect(await verifyExport(file)).toEqual(finding);
 
   const erased = lines.with(5, JSON.stringify({ ...JSON.parse(lines[5]), contents: undefined }));
-  expect(await verifyExport(erased)).toEqual({ ...whole, absent: 1 });
+  expect(await verifyExport(erased)).toEqual({ ...whole, absent: 1, firstAbsent: 6 });
   expect(await verifyExport(lines.slice(0, -1))).toMatchObject({ entries: 10, head: JSON.parse(lines[10]).prev });
 });
