@@ -29,7 +29,9 @@ function withLineBreaks(text: string, { lineBreak }: EditorState): string {
 
 /** Typing over coloured text, Chromium keeps the colour in a style attribute, which breaches the page's policy. */
 function typeOverSelection(event: InputEvent, view: EditorView): boolean {
-  const [range] = event.getTargetRanges();
+  // The editor's own selection can trail the document's, and the event has no ranges in a plain-text element.
+  const selection = getSelection();
+  const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
   if (event.inputType !== "insertText" || event.data === null || !range || range.collapsed) return false;
   if (view.state.readOnly) return true;
   const from = view.posAtDOM(range.startContainer, range.startOffset);
