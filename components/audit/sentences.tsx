@@ -5,6 +5,7 @@ import { SOURCES } from "@/components/guards/findings";
 import { guardOf, waitOf } from "@/components/guards/words";
 import { RunLink } from "@/components/runs/run-link";
 import { plural } from "@/components/ui/plural";
+import { Time } from "@/components/ui/time";
 import type { AuditData, AuditEntry } from "@/lib/model/types/audit";
 import type { FindingSource } from "@/lib/model/types/guard";
 
@@ -177,6 +178,7 @@ function actorOf({ actor }: AuditEntry): string {
 
 function fill(slot: string, { actor, data }: AuditEntry, action: ReactNode): ReactNode {
   if (slot === "action") return action;
+  if (slot === "expiresAt") return <Time exact at={String(data.expiresAt)} />;
   if (slot === "grant") return <GrantLink id={String(data.grant)} />;
   if (slot === "run") return <RunLink agent={String(data.agent)} run={String(data.run)} />;
   if (slot !== "request") return name([data[slot]].flat().join(", "));

@@ -56,7 +56,8 @@ export function GrantCard({ grant, mayRevoke }: { grant: GrantView; mayRevoke: b
       <div className="flex items-start justify-between gap-4">
         <div className="flex min-h-8 min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
           <h2 className="text-base wrap-anywhere">
-            <code className="font-semibold">{action}</code> for <span className="font-semibold">{agent}</span>
+            <code className="text-[0.9375rem] font-semibold">{action}</code> for{" "}
+            <span className="font-semibold">{agent}</span>
           </h2>
           <Badge tone={tone}>{label}</Badge>
         </div>

@@ -5,7 +5,7 @@ export const ANY: Record<NonNullable<GrantField["kind"]>, string> = {
   text: "any text",
   number: "any number, however large",
   boolean: "true or false",
-  list: "any list of such items",
+  list: "any list of the same kind",
 };
 
 export const STATES: Record<GrantState, { label: string; tone: Tone; why?: string }> = {

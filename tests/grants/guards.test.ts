@@ -86,6 +86,16 @@ describe.each(ENGINES)("what a grant never overrides, on %s", (engine) => {
     expect((await claim(request)).body.cause.code).toBe("decision");
   });
 
+  test("but a rule that only escalates needs one reviewer, and so takes a grant", async () => {
+    const world = await startGrants(engine);
+    await world.changePolicy({
+      rules: holding("tickets", "ticket", ", escalate: {after: 1h, to: [reviewer@example.com]}"),
+    });
+    await world.allow(mail("ticket 1"));
+    const request = await world.agent.submit(mail("ticket 2"));
+    expect((await world.claim(request)).body).toMatchObject({ status: "executing", cause: { code: "grant" } });
+  });
+
   test("a new hold rule or the end of its time, for a request that has not started", async () => {
     const { allow, agent, claim, changePolicy, clock } = await startGrants(engine);
     await allow();
