@@ -1,4 +1,5 @@
 import { Problem } from "@/lib/model/problem";
+import type { Verification } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
 import { inspectCheckpoints } from "@/lib/operations/audit/inspect-checkpoints";
 import { verifyAudit } from "@/lib/operations/audit/verify";
@@ -24,6 +25,14 @@ async function signInFindings(gate: Gate, actor: Actor): Promise<Finding[]> {
   return verdict ? [{ check, ...verdict }] : [];
 }
 
+function chainFinding(chain: Verification): Omit<Finding, "check"> {
+  if (!chain.ok) return { result: "failed", detail: chain.problem };
+  const whole = `Whole. Entries: ${chain.entries}.`;
+  if (chain.absent === 0) return { result: "ok", detail: whole };
+  const missing = `Contents that are missing, though no erasure is recorded: ${chain.absent}, the first in entry ${chain.firstAbsent}.`;
+  return { result: "warning", detail: `${whole} ${missing}` };
+}
+
 async function examine(): Promise<Finding[]> {
   try {
     return await withGate(async (gate, actor) => {
@@ -31,9 +40,7 @@ async function examine(): Promise<Finding[]> {
       findings.push(...(await inspectChannels(gate, actor)));
       findings.push(...(await signInFindings(gate, actor)));
       findings.push({ check: "checkpoints", ...(await inspectCheckpoints(gate, actor)) });
-      const chain = await verifyAudit(gate, actor);
-      const detail = chain.ok ? `Whole. Entries: ${chain.entries}.` : chain.problem;
-      return findings.toSpliced(1, 0, { check: "audit chain", result: chain.ok ? "ok" : "failed", detail });
+      return findings.toSpliced(1, 0, { check: "audit chain", ...chainFinding(await verifyAudit(gate, actor)) });
     });
   } catch (error) {
     if (!(error instanceof Problem) || error.code === "invalid_input") throw error;
