@@ -4,7 +4,7 @@ import { DEPLOY, PAYMENT, READ, startCrmGate } from "./support";
 
 test("openapi.json describes every route, and real bodies and answers fit it field for field", async () => {
   const handler = (request, response) => response.writeHead(request.method === "GET" ? 200 : 403).end();
-  const { agent, reviewer, api, url } = await startCrmGate("sqlite", { handler });
+  const { addUser, agent, reviewer, api, url } = await startCrmGate("sqlite", { handler });
   const document = (await api().get("/openapi.json")).body;
   expect(document).toMatchObject({ openapi: "3.1.0", servers: [{ url: `${url}/api/v1` }] });
   // The document leaves room for later fields; here an answer must have none that it does not name.
@@ -87,6 +87,11 @@ test("openapi.json describes every route, and real bodies and answers fit it fie
 
   await call(reviewer, "get /audit", 200, { query: "from=2020-01-01" });
   for (const query of ["format=csv", "format=jsonl"]) await call(reviewer, "get /audit/export", 200, { query });
+  await call(reviewer, "get /audit", 200, { query: "q=web" });
+  const admin = await addUser("admin@example.com", "admin");
+  await call(admin, "post /requests/{id}/erase", 400, { id, body: { confirm: false } });
+  await call(admin, "post /requests/{id}/erase", 200, { id, body: { confirm: true, run: true } });
+  await call(agent, "get /requests/{id}", 200, { id });
   await call(reviewer, "get /jobs", 200);
   await call(reviewer, "get /usage", 200, { query: "days=2" });
   await call(reviewer, "get /usage/export", 200, { query: "table=actions" });
