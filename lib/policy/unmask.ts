@@ -40,11 +40,17 @@ function credentialsFor(draft: Source, base: Source, masked: Source, masks: Mask
     const holder = holderOf(path);
     const before = valueAt(base.value, path);
     // Elsewhere, as in a condition, the word is only a word.
-    if (before === scalar.value || (!holder && !forms.has(scalar.value as string))) continue;
-    const credential = typeof before === "string" && masks.get(before.trim()) === scalar.value ? before : undefined;
+    if (!holder && !forms.has(scalar.value as string)) continue;
+    // Where the base has the very word, it stands for itself. An alias must not bring a credential there.
+    const isKept = typeof before === "string" && (before === scalar.value || masks.get(before.trim()) === scalar.value);
+    const credential = isKept ? before : undefined;
     if (credential === undefined || credential !== (found.get(scalar) ?? credential)) {
       draft.fault(path, `${REDACTED} keeps a credential only in the place and the text that it came in. ${TYPE_AGAIN}`);
-    } else if (holder && !isDeepStrictEqual(destinationOf(draft.value, holder), destinationOf(masked.value, holder))) {
+    } else if (
+      holder &&
+      credential !== scalar.value &&
+      !isDeepStrictEqual(destinationOf(draft.value, holder), destinationOf(masked.value, holder))
+    ) {
       draft.fault(path, `${REDACTED} stands for a credential that was given for another address. ${TYPE_AGAIN}`);
     } else found.set(scalar, credential);
   }

@@ -79,6 +79,18 @@ test("a credential that two connectors share by an alias stays with both", () =>
   expect(() => unmask(mask(text).replace("b.example", "c.example"), text)).toThrow(/connectors.b.*another address/);
 });
 
+test("a place where the stored text has the very word keeps the word, and gets no credential", () => {
+  const other = (value) => `  b: { type: http, baseUrl: "https://b.example", headers: { Key: ${value} } }\nactions:`;
+  const base = TEXT.replace("actions:", other('"[redacted]"'));
+  const kept = compilePolicy(unmask(`${mask(base)}default: block\n`, base));
+  expect(kept.connectors.get("b")).toMatchObject({ headers: { Key: "[redacted]" } });
+  expect(() => unmask(ANCHORED.replace("actions:", other("*key")), base)).toThrow(/connectors.b.*Type the credential/);
+});
+
+test("a block scalar is masked whole, with a comment on its first line", () => {
+  expect(mask(TEXT.replace(">-", ">- # was token: older-hidden-key"))).not.toContain("hidden");
+});
+
 test("the word in a condition is only a word, and a reference is not masked", () => {
   const rule = `  - { id: leak, when: "text.contains('[redacted]')", effect: hold } # token: \${secret.CRM_TOKEN}\n`;
   expect(unmask(MASKED + rule)).toContain(rule);
