@@ -108,6 +108,7 @@ function merge(base: AgentGuards, { ratePerKey, breaker, injection }: Settings):
   };
 }
 
+/** The keys of one agent, also for the JSON Schema. Zod infers the type. */
 export function agentShape() {
   return section({
     ...GUARD_KEYS,

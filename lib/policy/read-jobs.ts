@@ -71,6 +71,7 @@ export function readJobs(source: Source, declared: Record<string, unknown>, poli
   return jobs;
 }
 
+/** The keys of one job, also for the JSON Schema. Zod infers the type. */
 export function jobShape() {
   return section({
     agent: text.pipe(agentName),

@@ -79,6 +79,7 @@ function readPer(value: unknown): Limit["per"] {
   return readDuration(value, "366d", `, or day, month or run${meant ? `; write ${meant}` : ""}`);
 }
 
+/** The keys of one limit, also for the JSON Schema. Zod infers the type. */
 export function limitShape(readId: IdReader) {
   return section({
     id: readId("limit"),

@@ -73,6 +73,7 @@ export function readRules(
   });
 }
 
+/** The keys of one rule, also for the JSON Schema. Zod infers the type. */
 export function ruleShape(readId: IdReader, compileCondition: ConditionCompiler) {
   return section({
     id: readId("rule"),
