@@ -86,6 +86,7 @@ test("an invited person gets in through the provider, and everyone else is told 
 
   await signOn(page, "reviewer");
   await expect(signOutButton(page)).toBeVisible();
+  await page.goto("about:blank");
   await server.cli("user", "revoke", "reviewer@example.com");
   await page.goto("/people");
   await leave(page);
