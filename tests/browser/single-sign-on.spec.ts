@@ -45,7 +45,10 @@ test("an invited person gets in through the provider, and everyone else is told 
   server,
   provider,
   page,
+  browserErrors,
 }) => {
+  // A page may still ask for news in the moment in which its session ends.
+  browserErrors.allow(/status of 401.*\/(inbox|overview)/);
   await server.addPerson("admin@example.com", "admin");
   await server.cli("user", "add", "reviewer@example.com", "--role", "reviewer");
   await page.goto("/sign-in");
