@@ -20,13 +20,13 @@ function FieldValue({ field: { part, value } }: { field: Field }): ReactNode {
 /** Every field that it is given. `marked` holds the keys of those that stand out. */
 export function FieldList({ fields, marked }: { fields: Field[]; marked?: Set<string> }): ReactNode {
   return (
-    <dl className="grid grid-cols-[fit-content(45%)_minmax(0,1fr)] gap-x-4 gap-y-1 font-mono text-code max-sm:text-xs/5 sm:grid-cols-[9rem_minmax(0,1fr)]">
+    <dl className="grid grid-cols-[fit-content(45%)_minmax(0,1fr)] gap-x-4 gap-y-1 font-mono text-code max-sm:text-xs/5">
       {PARTS.flatMap((part) => fields.filter((field) => field.part === part)).map((field) => {
         const wide = field.value.length > NARROW_CHARACTERS ? "max-sm:col-span-2" : "";
         const odd = marked?.has(keyOf(field));
         return (
           <Fragment key={keyOf(field)}>
-            <dt className={`${odd ? "font-semibold text-warn" : "text-muted"} ${wide}`}>
+            <dt className={`sm:min-w-28 ${odd ? "font-semibold text-warn" : "text-muted"} ${wide}`}>
               <LongText text={nameOf(field)} code />
             </dt>
             <dd className={`${odd ? "-mx-1 rounded-sm bg-warn-soft px-1" : ""} ${wide}`}>

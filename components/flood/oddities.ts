@@ -1,5 +1,5 @@
 import { flagsOf } from "@/components/request/words";
-import type { Field, GroupItem } from "@/lib/model/types/decision";
+import type { Field, Group, GroupItem } from "@/lib/model/types/decision";
 import { keyOf, nameOf, withoutEchoes } from "./fields";
 import { judgeValues, MOST, usualOf } from "./odd-values";
 
@@ -37,14 +37,14 @@ function columnsOf(members: Member[]): Column[] {
 }
 
 /** Finds the requests that a person should not decide along with the rest without a look of their own. */
-export function membersOf(items: GroupItem[]): Member[] {
+export function membersOf({ items, shared }: Pick<Group, "items" | "shared">): Member[] {
   const usualRule = usualOf(items.map(({ rule }) => rule));
   const members = items.map((item, place): Member => {
     const oddities = flagsOf(item);
     if (item.edited) oddities.push("Edited by a person");
     if (item.code === "call_changed") oddities.push("The call has changed");
     if (usualRule !== undefined && item.rule !== usualRule) oddities.push("Held by another rule than most");
-    return { item, number: place + 1, fields: withoutEchoes(item.fields), oddities, oddFields: new Set() };
+    return { item, number: place + 1, fields: withoutEchoes(item.fields, shared), oddities, oddFields: new Set() };
   });
 
   for (const { field, values } of columnsOf(members)) {

@@ -60,7 +60,7 @@ function Heading({ group, onLoad }: Pick<FloodProps, "group" | "onLoad">): React
 function Flood({ group, decides, back, onLoad }: FloodProps): ReactNode {
   const { items } = group;
   const scroller = useRef<HTMLElement>(null);
-  const members = useMemo(() => membersOf(items), [items]);
+  const members = useMemo(() => membersOf(group), [group]);
   const shared = useMemo(() => withoutEchoes(group.shared), [group]);
   const picks = usePicks(items);
   const odd = members.filter(({ oddities }) => oddities.length > 0);

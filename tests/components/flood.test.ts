@@ -6,9 +6,9 @@ import { compareFields, fieldsIn } from "@/lib/model/fields";
 /** What is said of the last of eight requests, after checking that nothing is said of the others. */
 function odditiesOf(usual, last, more = {}) {
   const payloads = [...Array.from({ length: 7 }, (_, index) => usual(index + 1)), last];
-  const { own } = compareFields(payloads.map((payload) => fieldsIn("payload", JSON.stringify(payload))));
+  const { own, shared } = compareFields(payloads.map((payload) => fieldsIn("payload", JSON.stringify(payload))));
   const items = own.map((fields, place) => ({ flags: [], rule: "held", fields, ...(place === 7 && more) }));
-  const oddities = membersOf(items).map((member) => member.oddities);
+  const oddities = membersOf({ items, shared }).map((member) => member.oddities);
   expect(oddities.slice(0, 7).flat()).toEqual([]);
   return oddities[7];
 }
@@ -59,4 +59,15 @@ test("a field of the call is left out only if it is empty or repeats one that is
     "call/subject",
     "call/recipients",
   ]);
+});
+
+test("a call's body is left out only if the payload's fields hold all of it", () => {
+  const shared = fieldsIn("payload", '{"a/b":{"unit":"EUR"}}');
+  const shows = (body) =>
+    withoutEchoes([...fieldsIn("payload", '{"sum":10.50}'), ...fieldsIn("call", JSON.stringify({ body }))], shared)
+      .map(keyOf)
+      .includes("call/body");
+  expect(shows('{"sum":10.50,"a/b":{"unit":"EUR"}}')).toBe(false);
+  for (const body of ['{"sum":10.5}', '{"sum":10.50,"more":1}', '{"a/b":{}}', "sum=10.50"])
+    expect(shows(body)).toBe(true);
 });
