@@ -1,7 +1,7 @@
 import { and, asc, between, desc, eq, gt, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import type { AuditRow, ContentRow } from "@/db/rows";
-import { slot, statement, when } from "./statement";
+import { manyRows, slot, statement, when } from "./statement";
 
 export interface EntryFilter {
   request?: number;
@@ -55,7 +55,7 @@ export function auditQueries({ db, tables, anyOf, each }: Connection) {
 
   return {
     entries: async (filter: EntryFilter, first: First, limit: number): Promise<AuditRow[]> =>
-      db.select().from(audit).where(passing(filter)).orderBy(order(first)).limit(limit),
+      manyRows(db.select().from(audit).where(passing(filter)).orderBy(order(first)).limit(limit)),
     /** Of the entries that are about a request no newer than `newest`. */
     entryKeys: async (
       filter: EntryFilter,

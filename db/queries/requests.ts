@@ -3,7 +3,7 @@ import type { Connection } from "@/db/engine";
 import type { AttemptRow, ContentRow, DecisionRow, RequestRow } from "@/db/rows";
 import type { Status } from "@/lib/model/types/request";
 import { laneQueries } from "./lanes";
-import { slot, statement, when } from "./statement";
+import { manyRows, slot, statement, when } from "./statement";
 
 export interface RequestFilter {
   statuses?: Status[];
@@ -27,6 +27,12 @@ export function requestQueries(connection: Connection) {
   );
   const byIds = statement(() => db.select().from(requests).where(anyOf(requests.id, "ids")));
   const bySeq = statement(() => db.select().from(requests).where(anyOf(requests.seq, "seqs")));
+  const told = statement(() =>
+    db
+      .update(requests)
+      .set({ told: 1 })
+      .where(and(anyOf(requests.seq, "seqs"), anyOf(requests.entry, "entries"))),
+  );
   const contentsOf = statement(() =>
     db
       .select()
@@ -93,7 +99,7 @@ export function requestQueries(connection: Connection) {
           when(after, (seq) => gt(requests.seq, seq)),
         );
         const order = first === "oldest" ? asc(requests.seq) : desc(requests.seq);
-        return db.select().from(requests).where(conditions).orderBy(order).limit(limit);
+        return manyRows(db.select().from(requests).where(conditions).orderBy(order).limit(limit));
       };
       const onlyWaiting = statuses?.every((status) => status === "pending_approval");
       if (run !== undefined || !(actionKey || (agent && onlyWaiting))) return matching();
@@ -106,6 +112,13 @@ export function requestQueries(connection: Connection) {
       const both = new Map([...waiting, ...(await matching(isNull(requests.lane)))].map((row) => [row.seq, row]));
       const sign = first === "oldest" ? 1 : -1;
       return [...both.values()].sort((one, other) => sign * (one.seq - other.seq)).slice(0, limit);
+    },
+    /** Leaves out those that have changed since. An entry is about one request, so the two lists cannot mix. */
+    async markTold(rows: RequestRow[]): Promise<void> {
+      await told({
+        seqs: JSON.stringify(rows.map(({ seq }) => seq)),
+        entries: JSON.stringify(rows.map(({ entry }) => entry)),
+      });
     },
     /** Storing a changed row leaves its fingerprint alone, and only an edit changes it. */
     async saveFingerprint({ seq, fingerprint }: RequestRow): Promise<void> {

@@ -6,7 +6,8 @@ import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
 import { isPaused } from "./config";
 import type { Gate } from "./gate";
-import { type Loaded, load, rowOf } from "./load";
+import { type Loaded, rowOf } from "./load";
+import { loadTogether } from "./load-together";
 import { requestView } from "./views";
 
 /** The caller of an operation that answers with one request. */
@@ -25,7 +26,7 @@ function timeToTurn({ status, connector, dueAt }: RequestRow, now: number): numb
   return connector === null && status === "approved" ? Math.max(0, (dueAt ?? now) - now) : Infinity;
 }
 
-async function waitFor(gate: Gate, first: RequestRow, caller: Caller): Promise<RequestRow> {
+async function waitFor(gate: Gate, first: RequestRow, caller: Caller, unsent: boolean): Promise<RequestRow> {
   let newest = first;
   let finish = (): void => {};
   const finished = new Promise<void>((resolve) => {
@@ -39,8 +40,8 @@ async function waitFor(gate: Gate, first: RequestRow, caller: Caller): Promise<R
   const forgetCaller = caller.onGone(finish);
   const timer = setTimeout(finish, Math.min(caller.waitMs, timeToTurn(first, gate.now())));
   try {
-    // It may have changed between being read and being watched.
-    hear(await gate.store.read.request(first.id));
+    // It may have changed between being read and being watched, unless this node has yet to send it.
+    if (!unsent) hear(await gate.store.read.request(first.id));
     await finished;
     return newest;
   } finally {
@@ -51,12 +52,8 @@ async function waitFor(gate: Gate, first: RequestRow, caller: Caller): Promise<R
 }
 
 const markTold: Batch<RequestRow, null> = async (tx, answered) => {
-  const rows = await tx.q.requestsBySeq(answered.map((row) => row.seq));
-  return answered.map(({ seq, entry }) => {
-    const row = rows.get(seq);
-    if (row?.entry === entry) tx.staged.requests.set(seq, { ...row, told: 1 });
-    return null;
-  });
+  await tx.q.markTold(answered);
+  return answered.map(() => null);
 };
 
 /** The last step of every operation that answers with one request: wait if asked to, and note what the agent knows. */
@@ -68,8 +65,8 @@ export async function answer(
 ): Promise<RequestView> {
   let row = rowOf(known);
   if (caller && caller.waitMs > 0 && timeToTurn(row, gate.now()) > 0 && !gate.changes.released && !caller.isGone())
-    row = await waitFor(gate, row, caller);
-  const request = "row" in known && known.row === row ? known : await load(gate.store.read, row);
+    row = await waitFor(gate, row, caller, "row" in known && row.status === "executing" && row.owner === gate.node);
+  const request = "row" in known && known.row === row ? known : await loadTogether(gate.store.read, row);
   if (actor.kind === "agent" && !isOpen(row.status) && !row.told && !caller?.isGone()) {
     // If this write is lost, a later `join` gives the ending once more, which is the safe side.
     gate.changes.told = gate.store.batch(markTold, row).catch(() => {});
