@@ -1,7 +1,7 @@
 import { and, asc, desc, eq, gt, gte, inArray, isNotNull, ne, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
+import { COMPLETED_WRITE } from "@/db/request-tables";
 import type { RequestRow, Row, RunRow } from "@/db/rows";
-import { COMPLETED_WRITE } from "@/db/tables";
 import { STATUSES } from "@/lib/model/status";
 import { slot, statement } from "./statement";
 
