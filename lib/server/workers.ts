@@ -30,6 +30,8 @@ interface Lane {
   /** Something may have become due since the lane last looked. */
   woken: boolean;
   pumping: boolean;
+  /** It had no room when it last looked, so something may be due. */
+  full: boolean;
 }
 
 /** Runs what is due. It polls the database, which is the only queue; commits only wake it early. */
@@ -125,7 +127,7 @@ export class Workers {
   }
 
   #lane(connector: string): Lane {
-    const lane = this.#lanes.get(connector) ?? { busy: 0, woken: false, pumping: false };
+    const lane = this.#lanes.get(connector) ?? { busy: 0, woken: false, pumping: false, full: false };
     this.#lanes.set(connector, lane);
     return lane;
   }
@@ -143,10 +145,15 @@ export class Workers {
       this.#calls,
       filled.then((work) => {
         lane.busy--;
-        return work ? this.#run(name, lane, work) : this.#wake(name);
+        return work ? this.#run(name, lane, work) : this.#roomMade(name, lane);
       }),
     );
     return slot;
+  }
+
+  /** A needless look would cost two queries, and meanwhile keep new calls from starting with their submission. */
+  #roomMade(connector: string, lane: Lane): void {
+    if (lane.full || lane.pumping) this.#wake(connector);
   }
 
   #wake(connector: string): void {
@@ -162,7 +169,9 @@ export class Workers {
       await new Promise(setImmediate);
       while (lane.woken && this.#stoppedAt === null) {
         lane.woken = false;
-        const taken = await takeDue(this.#gate, connector, lane.busy);
+        const { busy } = lane;
+        const taken = await takeDue(this.#gate, connector, busy);
+        lane.full = busy >= (this.#gate.config.cached?.policy.connectors.get(connector)?.concurrency ?? 0);
         if (taken) lane.woken = true;
         for (const work of taken ?? []) this.#track(this.#calls, this.#run(connector, lane, work));
       }
@@ -178,7 +187,7 @@ export class Workers {
     try {
       const recording = await (verifyUntil === null ? sendCall : verifyCall)(this.#gate, work).finally(() => {
         lane.busy--;
-        this.#wake(connector);
+        this.#roomMade(connector, lane);
       });
       await this.#record(recording);
     } finally {
