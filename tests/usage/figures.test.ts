@@ -177,6 +177,7 @@ describe.each(ENGINES)("usage figures on %s", (engine) => {
       "",
     ]);
     expect((await csv("runs")).slice(1)).toEqual(['"support","r",,5,,5,2.5', ""]);
+    expect((await csv("actions"))[0]).toMatch(/,unverified,cost,granted$/);
     expect(await csv("refused")).toEqual(["action,status,code,rule,count", ""]);
   });
 });

@@ -15,6 +15,9 @@ const SPEND = [
   ...["modelCost", "costShare", "unpricedTokens", "modelCalls", "unreportedCalls"],
 ];
 
+/** Spreadsheets read columns by position, so a new one goes at the end. */
+const BEFORE_COST = HAPPENINGS.filter((happening) => happening !== "granted");
+
 const TABLES: Record<UsageTable, { columns: string[]; rows(usage: Usage): object[] }> = {
   days: {
     columns: ["date", ...SPEND, ...HAPPENINGS],
@@ -23,7 +26,7 @@ const TABLES: Record<UsageTable, { columns: string[]; rows(usage: Usage): object
   jobs: { columns: ["name", ...SPEND, "runs", "unreportedRuns"], rows: ({ jobs }) => jobs },
   agents: { columns: ["name", ...SPEND], rows: ({ agents }) => agents },
   models: { columns: ["name", ...SPEND], rows: ({ models }) => models },
-  actions: { columns: ["action", ...HAPPENINGS, "cost"], rows: ({ actions }) => actions },
+  actions: { columns: ["action", ...BEFORE_COST, "cost", "granted"], rows: ({ actions }) => actions },
   refused: { columns: ["action", "status", "code", "rule", "count"], rows: ({ refused }) => refused },
   runs: {
     columns: ["agent", "run", "job", "tokens", "modelCost", "unpricedTokens", "actionCost"],
