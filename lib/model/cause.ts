@@ -114,7 +114,12 @@ const EDIT_QUOTED = 2000;
 
 function editSays({ status, code }: Circumstances, edit: string): string {
   const ran = status === "completed" || status === "unverified" || code === "error";
-  const what = ran ? "what ran instead of yours" : "what stands in for yours";
+  const refused = status === "rejected" || status === "blocked";
+  const what = ran
+    ? "what ran instead of yours"
+    : refused
+      ? "the edit, which may not run either"
+      : "what stands in for yours";
   const payload = shorten(edit, EDIT_QUOTED);
   return `A reviewer edited the payload on purpose, so do not send or run your original. This is ${what}: ${payload}`;
 }

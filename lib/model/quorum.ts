@@ -48,6 +48,18 @@ export function withApproval(quorum: Quorum, person: string): Quorum {
   return { ...quorum, approved: [...new Set([...quorum.approved, person])] };
 }
 
+/** No approval counts for an edit. The approvers of a rule that it brings in get their full time before it escalates. */
+export function afterEdit(quorum: Quorum, needs: Need[], at: number): Quorum {
+  const isNew = (rule: string): boolean => !quorum.needs.some((need) => need.rule === rule);
+  return {
+    ...quorum,
+    needs,
+    approved: [],
+    escalated: quorum.escalated.filter((rule) => !isNew(rule)),
+    since: needs.some(({ rule, escalate }) => escalate && isNew(rule)) ? at : quorum.since,
+  };
+}
+
 /** Whether the rules give this person a say at all. A rule that anyone meets gives none beside a stricter one. */
 export function hasSay(quorum: Quorum, person: string): boolean {
   const strict = quorum.needs.filter(isStrict);

@@ -2,6 +2,7 @@ import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { sealText } from "@/lib/model/chain";
 import { SYSTEM } from "@/lib/model/permissions";
+import { Problem } from "@/lib/model/problem";
 import type { Outcome } from "@/lib/model/types/call";
 import type { ActionSpec } from "@/lib/policy/policy";
 import { endAttempt } from "./attempts";
@@ -25,6 +26,17 @@ export function expire(tx: Tx, row: RequestRow, at: number): void {
     at,
     contents,
   });
+}
+
+export function expired(): Problem {
+  return new Problem("expired", "The request has expired, and will not run.");
+}
+
+/** Ends the request if its time is up, though no sweep has found it yet, and then says so. */
+export function expireIfOverdue(tx: Tx, row: RequestRow, at: number): Problem | null {
+  if (!isOverdue(row, at)) return null;
+  expire(tx, row, at);
+  return expired();
 }
 
 const INTERRUPTED: Outcome = {

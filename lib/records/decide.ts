@@ -6,7 +6,7 @@ import { Problem } from "@/lib/model/problem";
 import { amongDeciders } from "@/lib/model/quorum";
 import type { UserActor } from "@/lib/model/types/identity";
 import { Stale } from "./config";
-import { expire, isOverdue } from "./deadlines";
+import { expired, expireIfOverdue } from "./deadlines";
 import { recordDecision } from "./decisions";
 import { assessEdit, prepareEdit, recordEdit } from "./edits";
 import type { Gate } from "./gate";
@@ -33,15 +33,13 @@ interface Prepared extends Say {
   now(): number;
 }
 
-const EXPIRED = "The request has expired, and will not run.";
-
 export function staleDigest(): Problem {
   return new Problem("stale_digest", "The digest is not that of the request as it stands. Look at it again.");
 }
 
 export async function requirePending(q: Queries, row: RequestRow): Promise<void> {
   if (row.status === "pending_approval") return;
-  if (row.status === "expired") throw new Problem("expired", EXPIRED);
+  if (row.status === "expired") throw expired();
   const last = (await q.decisionsOf([row.seq])).findLast(
     ({ decision }) => decision === "approve" || decision === "reject",
   );
@@ -73,10 +71,8 @@ async function approve(tx: Tx, row: RequestRow, said: Prepared, at: number): Pro
 async function decideOne(tx: Tx, row: RequestRow, said: Prepared, deciders: Set<string>): Promise<Problem | null> {
   const { actor, decision, note, judgement } = said;
   const at = said.now();
-  if (isOverdue(row, at)) {
-    expire(tx, row, at);
-    return new Problem("expired", EXPIRED);
-  }
+  const late = expireIfOverdue(tx, row, at);
+  if (late) return late;
   if (decision === "reject") {
     recordDecision(tx, row, { decision, actor, at, note });
     return null;

@@ -6,8 +6,8 @@ import { isPayloadErased } from "@/lib/model/erasure";
 import { isMet, withApproval } from "@/lib/model/quorum";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { UserActor } from "@/lib/model/types/identity";
-import type { DecisionView, Resolution } from "@/lib/model/types/request";
-import { Equals } from "./equals";
+import type { DecisionView, Resolution, Status } from "@/lib/model/types/request";
+import { Equals, fingerprintsOf } from "./equals";
 import { countOverruled } from "./guards/stop";
 import { type Change, mayHaveRun, recordStep, transition } from "./transition";
 import { forgetApprovals, quorumOf, setQuorum } from "./waiting";
@@ -70,6 +70,8 @@ export function resolutionsFor(row: RequestRow): Resolution[] {
     : ["ran", "did_not_run", "retry"];
 }
 
+const SUCCEEDING: Status[] = ["approved", "executing", "completed", "unverified"];
+
 /**
  * Loads what it takes to find, for each of these requests, the equal one that a retry would repeat: one that is
  * about to run, runs, or has run since. One that has run and was erased is the request's `related`.
@@ -78,16 +80,18 @@ export async function loadSuccessors(
   q: Queries,
   rows: RequestRow[],
 ): Promise<(row: RequestRow) => RequestRow | undefined> {
-  const equals = new Equals();
-  const fingerprints = [...new Set(rows.map((row) => row.fingerprint))];
-  const seqs = await q.lastChangedEqualSeqs(fingerprints, ["approved", "executing", "completed", "unverified"]);
-  for (const other of (await q.requestsBySeq(seqs)).values()) equals.add(other);
+  const fingerprints = [...new Set(rows.flatMap(fingerprintsOf))];
+  const lastChanged = await q.requestsBySeq(await q.lastChangedEqualSeqs(fingerprints, SUCCEEDING));
+  const equals = await Equals.load(q, fingerprints, lastChanged.values());
   const erased = new Map<string | null, RequestRow>();
   for (const id of new Set(rows.flatMap(({ related }) => related ?? []))) {
     const other = await q.request(id);
     if (other?.status === "completed" && isPayloadErased(other)) erased.set(id, other);
   }
-  return (row) =>
-    equals.newest(row.fingerprint, (status, other) => isOpen(status) || other.entry > row.seq) ??
-    [erased.get(row.related)].find((other) => other && other.entry > row.seq);
+  return (row) => {
+    const succeeds = (status: Status, other: RequestRow): boolean =>
+      SUCCEEDING.includes(status) && (isOpen(status) || other.entry > row.seq);
+    const candidates = fingerprintsOf(row).map((fingerprint) => equals.newest(fingerprint, succeeds));
+    return [...candidates, erased.get(row.related)].find((other) => other && succeeds(other.status, other));
+  };
 }

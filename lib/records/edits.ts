@@ -3,7 +3,7 @@ import type { Tx } from "@/db/writer";
 import { explainBlockedEdit } from "@/lib/model/cause";
 import { requestDigest, seal, sealText } from "@/lib/model/chain";
 import { type ExactObject, stringifyExact } from "@/lib/model/json";
-import { awaits, isMet, isStrict, type Quorum, withApproval } from "@/lib/model/quorum";
+import { afterEdit, awaits, isMet, isStrict, type Quorum, withApproval } from "@/lib/model/quorum";
 import { sha256 } from "@/lib/model/secrets";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { UserActor } from "@/lib/model/types/identity";
@@ -18,11 +18,11 @@ import { setShare } from "./guards/meters";
 import { Runs } from "./guards/runs";
 import type { Stop } from "./guards/stop";
 import { contentOf, type Loaded } from "./load";
-import { prepare } from "./prepare";
+import { bodyOf, prepare } from "./prepare";
 import { rulingColumns, verdictData } from "./rejudge";
 import type { Submission } from "./submission";
 import { recordStep, transition } from "./transition";
-import { quorumOf, setQuorum } from "./waiting";
+import { setQuorum } from "./waiting";
 
 /**
  * Judges and scans an edit before the lock, as if the agent had sent it. Null if it changes nothing: keys in another
@@ -34,10 +34,9 @@ export async function prepareEdit(
   request: Loaded,
   payload: ExactObject,
 ): Promise<Submission | null> {
-  const { agent, action, run, fingerprint } = request.row;
-  const [context, reason] = [contentOf(request, "context"), contentOf(request, "reason")];
-  const kept = `"context":${context?.text ?? null},"reason":${reason?.text ?? null}`;
-  const body = `${JSON.stringify({ action, run }).slice(0, -1)},${kept},"payload":${stringifyExact(payload)}}`;
+  const { agent, action, fingerprint } = request.row;
+  const context = contentOf(request, "context");
+  const body = bodyOf(request, stringifyExact(payload));
   const edit = await prepare(gate, config, { agent, body, keyed: false, now: gate.now() });
   if (edit.fingerprint === fingerprint) return null;
   const contents = { payload: edit.contents.payload, call: edit.contents.call };
@@ -99,16 +98,11 @@ export async function assessEdit(
     twin,
     raised,
     warning,
-    quorum: { ...quorum, needs: ruling.needs, approved: [] },
+    quorum: afterEdit(quorum, ruling.needs, at),
     lifted: quorum.needs.filter((need) => isStrict(need) && !stays.has(need.rule)).map(({ rule }) => rule),
     preview: sha256(JSON.stringify([row.digest, contents.payload?.text, contents.call?.text, warning?.code])),
     runs,
   };
-}
-
-/** The quorum after this person's yes, which counts only where the rules wait for them. */
-export function afterYes(quorum: Quorum, person: string): Quorum {
-  return awaits(quorum, person) ? withApproval(quorum, person) : quorum;
 }
 
 interface Editor {
@@ -135,7 +129,8 @@ export async function recordEdit(tx: Tx, row: RequestRow, assessed: Assessment, 
   const fresh = { fingerprint: edit.fingerprint, digest: edit.digest, flags: "", related: null };
   Object.assign(row, rulingColumns(ruling, config), fresh);
   await tx.q.saveFingerprint(row);
-  setQuorum(row, { ...quorum, since: quorumOf(row).since });
+  setQuorum(row, quorum);
+  if (ruling.expireAfterMs !== null) row.expiresAt = Math.min(row.expiresAt ?? Infinity, at + ruling.expireAfterMs);
   if (twin) flag(row, "duplicate", twin);
   if (raised) flag(row, "injection");
 

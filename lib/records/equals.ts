@@ -55,6 +55,10 @@ export class Equals {
   }
 }
 
+export function fingerprintsOf({ fingerprint, original }: RequestRow): string[] {
+  return original === null ? [fingerprint] : [fingerprint, original];
+}
+
 /** A connector call that is not safe to repeat. */
 export function needsCare(row: RequestRow): boolean {
   return row.connector !== null && !row.readOnly && !row.idempotent;

@@ -41,9 +41,17 @@ export interface FirstStatus extends Stop {
   loop?: Loop;
 }
 
-/** A person's rejection of an equal request in the same run. */
-async function rejectionOf(tx: Tx, { fingerprint }: RequestRow, run: RunRow): Promise<RequestRow | undefined> {
-  const newest = await tx.q.newestRejection(fingerprint, run);
+/** A person's rejection of an equal request in the same run, or of its edit. */
+async function rejectionOf(tx: Tx, { row, run }: Candidate, equals: Equals): Promise<RequestRow | undefined> {
+  const { fingerprint } = row;
+  if (!equals.newest(fingerprint, (status) => status === "rejected")) return undefined;
+  const stored = await tx.q.newestRejection(fingerprint, run);
+  const newest =
+    equals.newest(
+      fingerprint,
+      (status, other) =>
+        status === "rejected" && other.original !== null && other.run === run.name && other.seq > (stored?.seq ?? 0),
+    ) ?? stored;
   // A repeat that was turned away by itself points to the request that the person saw.
   return newest?.code === "already_rejected" && newest.related ? tx.q.request(newest.related) : newest;
 }
@@ -85,8 +93,7 @@ export async function firstStatus(tx: Tx, candidate: Candidate, standing: Standi
   if (raised?.blocks) return blocked(raised.stop);
 
   // Ahead of the breaker: the person's no, with their note, tells the agent more than "loop" would.
-  const wasRejected = standing.equals.newest(row.fingerprint, (status) => status === "rejected");
-  const rejection = wasRejected && (await rejectionOf(tx, row, run));
+  const rejection = await rejectionOf(tx, candidate, standing.equals);
   if (rejection && !(await tx.q.runHasWrittenSince(rejection))) {
     row.related = rejection.id;
     return {

@@ -1,10 +1,19 @@
 import type { Config } from "./config";
 import type { Gate } from "./gate";
+import { contentOf, type Loaded } from "./load";
 import { prepareSubmission, type Submission, type Submitted } from "./submission";
 import { lookUpTool } from "./tools";
 
 /** Beyond this length, parsing, judging and scanning would hold up other requests for milliseconds. */
 const LARGE_BODY = 32 * 1024;
+
+/** What the agent would have to send to ask for this request as it stands, or with another payload. */
+export function bodyOf(request: Loaded, payload?: string): string {
+  const { action, run } = request.row;
+  const part = (name: "payload" | "context" | "reason"): string => contentOf(request, name)?.text ?? "null";
+  const head = JSON.stringify({ action, run }).slice(0, -1);
+  return `${head},"payload":${payload ?? part("payload")},"context":${part("context")},"reason":${part("reason")}}`;
+}
 
 /** Prepares a small body here, and a large one on another thread. */
 export function prepareOnce(gate: Gate, config: Config, submitted: Submitted): Submission | Promise<Submission> {

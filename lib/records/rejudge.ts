@@ -8,7 +8,7 @@ import type { AuditData } from "@/lib/model/types/audit";
 import type { Call, ToolIdentity } from "@/lib/model/types/call";
 import { deciderOf, judge } from "@/lib/policy/judge";
 import { type Config, isForcedDry, isStale, Stale } from "./config";
-import { expire, isOverdue } from "./deadlines";
+import { expireIfOverdue } from "./deadlines";
 import { type Hold, holdsOn } from "./grants/likeness";
 import { setShare } from "./guards/meters";
 import { countFired } from "./guards/stop";
@@ -104,10 +104,8 @@ type Move = (change: Pick<Change, "status" | "code" | "type" | "contents" | "att
 export function clear(tx: Tx, row: RequestRow, judgement: Judgement, at: number): Problem | null {
   const { config } = judgement;
   const move: Move = (change) => void transition(tx, row, { ...change, actor: SYSTEM, at, data: verdictData(row) });
-  if (isOverdue(row, at)) {
-    expire(tx, row, at);
-    return new Problem("expired", "The request has expired, and will not run.");
-  }
+  const late = expireIfOverdue(tx, row, at);
+  if (late) return late;
   if (!config.agents.has(row.agent)) {
     move({ status: "cancelled", code: "revoked" });
     return new Problem("now_blocked", `The agent ${row.agent} was revoked, so the request will not run.`);

@@ -1,6 +1,6 @@
 import { SYSTEM } from "@/lib/model/permissions";
 import { escalations } from "@/lib/model/quorum";
-import { expire, isOverdue } from "@/lib/records/deadlines";
+import { expireIfOverdue } from "@/lib/records/deadlines";
 import type { Gate } from "@/lib/records/gate";
 import { recordStep } from "@/lib/records/transition";
 import { quorumOf, setQuorum } from "@/lib/records/waiting";
@@ -15,11 +15,7 @@ export async function escalateOverdue(gate: Gate): Promise<void> {
     if (seqs.length === 0) return;
     await gate.store.write(async (tx) => {
       for (const row of (await tx.q.requestsBySeq(seqs)).values()) {
-        if (row.escalateAt === null || row.escalateAt > at) continue;
-        if (isOverdue(row, at)) {
-          expire(tx, row, at);
-          continue;
-        }
+        if (row.escalateAt === null || row.escalateAt > at || expireIfOverdue(tx, row, at)) continue;
         const quorum = quorumOf(row);
         const due = escalations(quorum).filter((escalation) => escalation.at <= at);
         const data = { rules: due.map(({ rule }) => rule), to: [...new Set(due.flatMap(({ to }) => to))] };

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { parseInput, parsePayload } from "@/lib/model/input";
 import { requireReviewer } from "@/lib/model/permissions";
-import { approvalOf, isMet, type Quorum } from "@/lib/model/quorum";
+import { approvalOf, awaits, isMet, type Quorum, withApproval } from "@/lib/model/quorum";
 import type { EditPreview } from "@/lib/model/types/decision";
 import type { Actor } from "@/lib/model/types/identity";
 import { deciderOf } from "@/lib/policy/judge";
 import { requirePending, staleDigest } from "@/lib/records/decide";
-import { afterYes, assessEdit, prepareEdit } from "@/lib/records/edits";
+import { assessEdit, prepareEdit } from "@/lib/records/edits";
 import type { Gate } from "@/lib/records/gate";
 import { findRequest, load } from "@/lib/records/load";
 import { judgedRow, rejudge } from "@/lib/records/rejudge";
@@ -16,7 +16,7 @@ import { requestView, summaries } from "@/lib/records/views";
 const previewInput = z.strictObject({ id: z.string(), digest: z.string(), payload: z.string() });
 
 function prospect(quorum: Quorum, person: string): Pick<EditPreview, "outcome" | "approval"> {
-  const after = afterYes(quorum, person);
+  const after = awaits(quorum, person) ? withApproval(quorum, person) : quorum;
   return { outcome: isMet(after) ? "runs" : "waits", approval: approvalOf(after, true) };
 }
 

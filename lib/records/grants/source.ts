@@ -5,8 +5,8 @@ import type { GrantOffer } from "@/lib/model/types/grant";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Config } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
-import { callOf, contentOf, findRequest, type Loaded, load } from "@/lib/records/load";
-import { prepareOnce } from "@/lib/records/prepare";
+import { callOf, contentOf, findRequest, load } from "@/lib/records/load";
+import { bodyOf, prepareOnce } from "@/lib/records/prepare";
 import { storedTool } from "@/lib/records/rejudge";
 import type { Likeness } from "./likeness";
 
@@ -20,14 +20,6 @@ export interface Source {
 
 export function notGrantable(why: string): Problem {
   return new Problem("not_grantable", `No grant can be made from this request: ${why}.`);
-}
-
-/** What the agent would have to send to ask for exactly what was approved. */
-function bodyOf(request: Loaded): string {
-  const { action, run } = request.row;
-  const part = (name: "payload" | "context" | "reason"): string => contentOf(request, name)?.text ?? "null";
-  const head = JSON.stringify({ action, run }).slice(0, -1);
-  return `${head},"payload":${part("payload")},"context":${part("context")},"reason":${part("reason")}}`;
 }
 
 /**
