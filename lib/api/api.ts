@@ -3,16 +3,18 @@ import { unescape as decode } from "node:querystring";
 import type { ParamIndexMap } from "hono/router";
 import { RegExpRouter } from "hono/router/reg-exp-router";
 import { parseInput } from "@/lib/model/input";
-import { shorten } from "@/lib/model/json";
+import { MAX_BODY_BYTES, shorten } from "@/lib/model/json";
 import { Problem, problemOf } from "@/lib/model/problem";
 import { SECOND } from "@/lib/model/time";
 import { authenticate } from "@/lib/operations/identity/authenticate";
 import { checkHealth } from "@/lib/operations/installation/health";
 import type { Gate } from "@/lib/records/gate";
+import type { Capacity } from "./capacity";
 import { openApiDocument } from "./openapi";
 import { API_ROOT, type Route, waitQuery } from "./route";
 import { ROUTES } from "./routes";
-import { bearerOf, callerOf, readBody, sendJson, sendProblem, sendStream } from "./wire";
+import { Visit } from "./visit";
+import { bearerOf, sendJson, sendProblem, sendStream } from "./wire";
 
 interface Exchange {
   incoming: IncomingMessage;
@@ -35,39 +37,68 @@ function queryOf(search: string, known: object): Record<string, string> {
   return Object.fromEntries([...query].filter(([name, value]) => value !== "" || !Object.hasOwn(known, name)));
 }
 
-async function serve(gate: Gate, route: Route, { incoming, outgoing, id, search }: Exchange): Promise<void> {
+/** Answers that may be megabytes long, which nobody knows before they are made. */
+const LONG_ANSWERS = new Set<Route["answers"]>(["requests", "run", "entries", "export", "csv"]);
+
+async function serve(gate: Gate, capacity: Capacity, route: Route, exchange: Exchange): Promise<void> {
+  const { incoming, outgoing, id, search } = exchange;
   const actor = await authenticate(gate, bearerOf(incoming), route.submits);
   const query = search ? queryOf(search, (route.query ?? waitQuery).shape) : {};
   const waitSeconds = search && !route.query ? parseInput(waitQuery, query).wait : 0;
   if (search && route.query) parseInput(route.query, query);
-  const reply = await route.handle({
-    gate,
-    actor,
-    id,
-    query,
-    body: route.method === "GET" ? "" : await readBody(incoming),
-    // The standard quotes the value; most clients do not.
-    idempotencyKey: (incoming.headers["idempotency-key"] as string | undefined)?.replace(/^"(.*)"$/, "$1"),
-    caller: callerOf(outgoing, waitSeconds * SECOND),
-  });
-  if (typeof reply === "string") sendJson(outgoing, 200, reply);
-  else if ("json" in reply) sendJson(outgoing, reply.status, reply.json);
-  else await sendStream(outgoing, reply.type, reply.stream);
+  const visit = capacity.visit(actor, outgoing);
+  try {
+    const reads = route.method === "GET";
+    if (reads && LONG_ANSWERS.has(route.answers)) await visit.carry(MAX_BODY_BYTES);
+    const body = reads ? "" : await visit.read();
+    // Thousands of agents may renew their waits in one moment, and have said that they have time.
+    const turn = visit.work(1, waitSeconds > 0 ? "when late" : "when crowded");
+    if (turn) await turn;
+    const reply = await route.handle({
+      gate,
+      actor,
+      id,
+      query,
+      body,
+      // The standard quotes the value; most clients do not.
+      idempotencyKey: (incoming.headers["idempotency-key"] as string | undefined)?.replace(/^"(.*)"$/, "$1"),
+      caller: visit.caller(waitSeconds * SECOND, !reads && actor.kind !== "agent"),
+    });
+    if (typeof reply === "string") sendJson(outgoing, 200, reply);
+    else if ("json" in reply) sendJson(outgoing, reply.status, reply.json);
+    else await sendStream(outgoing, reply.type, reply.stream);
+  } finally {
+    visit.end();
+  }
 }
 
 /**
  * Everything under `/api/v1`. Hono finds the route, and the answer is written straight to the socket: a web Request
  * and Response for each would cost as much as judging it.
  */
-export function createApi(gate: Gate, report: (error: unknown) => void): RequestListener {
+export function createApi(gate: Gate, capacity: Capacity, report: (error: unknown) => void): RequestListener {
   const router = new RegExpRouter<Handler>();
-  const openToAll = (path: string, answer: () => Promise<unknown>): void =>
-    router.add("GET", API_ROOT + path, async ({ outgoing }) => sendJson(outgoing, 200, JSON.stringify(await answer())));
-  openToAll("/health", () => checkHealth(gate));
-  openToAll("/openapi.json", async () => openApiDocument(gate.publicUrl));
-  openToAll("/policy.schema.json", async () => (await import("@/lib/policy/json-schema")).policySchema());
+  const openToAll = (path: string, weight: number, answer: () => Promise<string>): void =>
+    router.add("GET", API_ROOT + path, async ({ outgoing }) => {
+      const visit = new Visit(capacity.keyless, path, outgoing);
+      try {
+        await visit.work(weight);
+        sendJson(outgoing, 200, await answer());
+      } finally {
+        visit.end();
+      }
+    });
+  let document: string | undefined;
+  let schema: string | undefined;
+  openToAll("/health", 2, async () => JSON.stringify(await checkHealth(gate)));
+  openToAll("/openapi.json", 16, async () => (document ??= JSON.stringify(openApiDocument(gate.publicUrl))));
+  openToAll(
+    "/policy.schema.json",
+    16,
+    async () => (schema ??= JSON.stringify((await import("@/lib/policy/json-schema")).policySchema())),
+  );
   for (const route of ROUTES)
-    router.add(route.method, API_ROOT + route.path, (exchange) => serve(gate, route, exchange));
+    router.add(route.method, API_ROOT + route.path, (exchange) => serve(gate, capacity, route, exchange));
 
   const refuse = (method: string, path: string, outgoing: ServerResponse): void => {
     const allowed = ["GET", "POST", "PUT"].filter((other) => router.match(other, path)[0].length > 0).join(", ");

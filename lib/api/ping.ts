@@ -3,13 +3,18 @@ import { Problem, problemOf } from "@/lib/model/problem";
 import { PING_BODY_LIMIT, type Ping, receivePing } from "@/lib/operations/jobs/ping";
 import type { Gate } from "@/lib/records/gate";
 import { PING_ROOT } from "@/lib/records/jobs/views";
-import { sendJson } from "./wire";
+import type { Capacity } from "./capacity";
+import { Visit } from "./visit";
+import { sendText } from "./wire";
 
 const METHODS = ["GET", "HEAD", "POST"];
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** More than is stored, so that a secret that lies across the limit is still recognised. */
 const READ_BYTES = 2 * PING_BODY_LIMIT;
+
+/** A ping is as much work as this many calls of the API. */
+const PING_WEIGHT = 8;
 
 export function isPing({ url }: IncomingMessage): boolean {
   return url?.startsWith(`${PING_ROOT}/`) === true;
@@ -46,24 +51,24 @@ function pingOf(incoming: IncomingMessage): Ping {
 }
 
 /** `/ping/…`, in the words of the Healthchecks protocol. The path is a credential, and is never logged or echoed. */
-export function createPing(gate: Gate, report: (error: unknown) => void): RequestListener {
-  const answer = async (incoming: IncomingMessage, outgoing: ServerResponse): Promise<[number, string]> => {
+export function createPing(gate: Gate, capacity: Capacity, report: (error: unknown) => void): RequestListener {
+  return async (incoming, outgoing) => {
+    outgoing.setHeader("ping-body-limit", PING_BODY_LIMIT);
+    let visit: Visit | undefined;
     try {
       if (!METHODS.includes(incoming.method ?? "")) {
         outgoing.setHeader("allow", METHODS.join(", "));
         throw new Problem("method_not_allowed", "A ping is a GET, a HEAD or a POST.");
       }
-      await receivePing(gate, pingOf(incoming));
-      return [200, "OK"];
+      const ping = pingOf(incoming);
+      visit = new Visit(capacity.keyless, ping.token, outgoing);
+      await visit.work(PING_WEIGHT);
+      await receivePing(gate, ping);
+      sendText(outgoing, { status: 200, detail: "OK" });
     } catch (error) {
-      const { status, detail, retryAfterSeconds } = problemOf(error, report).toJSON();
-      if (retryAfterSeconds) outgoing.setHeader("retry-after", retryAfterSeconds);
-      return [status, detail];
+      sendText(outgoing, problemOf(error, report).toJSON());
+    } finally {
+      visit?.end();
     }
-  };
-  return async (incoming, outgoing) => {
-    const [status, text] = await answer(incoming, outgoing);
-    outgoing.setHeader("ping-body-limit", PING_BODY_LIMIT);
-    sendJson(outgoing, status, text, "text/plain; charset=utf-8");
   };
 }

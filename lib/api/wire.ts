@@ -1,8 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { MAX_BODY_BYTES } from "@/lib/model/json";
-import { Problem } from "@/lib/model/problem";
-import type { Caller } from "@/lib/records/answer";
+import { Problem, type ProblemData } from "@/lib/model/problem";
+
+type Words = Pick<ProblemData, "status" | "detail" | "retryAfterSeconds">;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -17,26 +18,48 @@ export function bearerOf({ headers }: IncomingMessage): string {
   return secret;
 }
 
-/** The whole body as text. Past the limit it is refused at once, and the rest is read and thrown away. */
-export function readBody(incoming: IncomingMessage): Promise<string> {
+/** Up to this size, a body needs no room of its own. */
+export const LARGE_BYTES = 32 * 1024;
+
+/**
+ * The whole body as text. A large one is read once `makeRoom` has resolved. If that fails, or past the limit, it is
+ * refused at once, and the rest is read and thrown away.
+ */
+export function readBody(incoming: IncomingMessage, makeRoom: (size: number) => Promise<void>): Promise<string> {
   return new Promise((resolve, reject) => {
-    if (Number(incoming.headers["content-length"]) > MAX_BODY_BYTES) return reject(tooLarge());
+    const announced = Number(incoming.headers["content-length"]);
+    if (announced > MAX_BODY_BYTES) return reject(tooLarge());
     const cutOff = (): void => reject(new Problem("invalid_json", "The connection ended before the body did."));
     if (incoming.destroyed) return cutOff();
-    const chunks: Buffer[] = [];
+    let chunks: Buffer[] | null = [];
     let size = 0;
-    incoming.on("error", cutOff);
-    incoming.on("data", (chunk: Buffer) => {
-      size += chunk.length;
-      if (size <= MAX_BODY_BYTES) chunks.push(chunk);
-      else if (chunks.splice(0).length > 0) reject(tooLarge());
-    });
-    incoming.on("end", () => {
+    let room: Promise<unknown> | undefined;
+    const refuse = (error: unknown): void => {
+      chunks = null;
+      reject(error);
+    };
+    const awaitRoom = (size: number): void => {
+      incoming.pause();
+      room = makeRoom(size)
+        .catch(refuse)
+        .then(() => incoming.resume());
+    };
+    // The call must not end while it is in line, or the room that it gets would never be given back.
+    const afterRoom = (settle: () => void) => (): void => void (room ? room.then(settle) : settle());
+    const decode = (): void => {
       try {
-        resolve(utf8.decode(Buffer.concat(chunks)));
+        if (chunks) resolve(utf8.decode(Buffer.concat(chunks.splice(0))));
       } catch {
         reject(new Problem("invalid_json", "The body is not UTF-8 text."));
       }
+    };
+    if (announced > LARGE_BYTES) awaitRoom(announced);
+    incoming.on("error", afterRoom(cutOff)).on("end", afterRoom(decode));
+    incoming.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      chunks?.push(chunk);
+      if (size > LARGE_BYTES && !room) awaitRoom(MAX_BODY_BYTES);
+      else if (size > MAX_BODY_BYTES && chunks) refuse(tooLarge());
     });
   });
 }
@@ -70,13 +93,8 @@ export function sendProblem(outgoing: ServerResponse, problem: Problem): void {
   );
 }
 
-export function callerOf(outgoing: ServerResponse, waitMs: number): Caller {
-  return {
-    waitMs,
-    isGone: () => outgoing.destroyed || outgoing.req.method === "HEAD",
-    onGone(gone) {
-      outgoing.once("close", gone);
-      return () => void outgoing.off("close", gone);
-    },
-  };
+/** For those who read no JSON: a script that pings, or a browser. */
+export function sendText(outgoing: ServerResponse, { status, detail, retryAfterSeconds }: Words): void {
+  if (retryAfterSeconds) outgoing.setHeader("retry-after", retryAfterSeconds);
+  sendJson(outgoing, status, detail, "text/plain; charset=utf-8");
 }

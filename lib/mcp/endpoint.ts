@@ -1,7 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import * as z from "zod";
+import type { Capacity } from "@/lib/api/capacity";
 import { waitQuery } from "@/lib/api/route";
-import { bearerOf, callerOf, readBody, sendJson, sendProblem } from "@/lib/api/wire";
+import type { Visit } from "@/lib/api/visit";
+import { bearerOf, sendJson, sendProblem } from "@/lib/api/wire";
 import { parseInput } from "@/lib/model/input";
 import { type Exact, type ExactObject, MAX_DEPTH, parseExact, stringifyExact } from "@/lib/model/json";
 import { requireAgent } from "@/lib/model/permissions";
@@ -18,6 +20,9 @@ import { resultFor, toolFor } from "./revisions";
 
 /** Well inside the minute after which clients give up, with room for a slow proxy. */
 const WAIT_SECONDS = 40;
+
+/** A message is as much work as this many calls of the API. */
+const MESSAGE_WEIGHT = 8;
 
 const query = z.strictObject({ wait: waitQuery.shape.wait.unwrap().default(WAIT_SECONDS) });
 
@@ -49,10 +54,11 @@ function fill(frame: ExactObject, result: ExactObject): ExactObject {
   return ours instanceof Map && theirs instanceof Map ? filled.set("_meta", new Map([...theirs, ...ours])) : filled;
 }
 
-async function serve(gate: Gate, incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
-  const actor = await admitted(gate, incoming);
+async function serve(gate: Gate, actor: Actor, visit: Visit, outgoing: ServerResponse): Promise<void> {
+  const incoming = outgoing.req;
   const { wait } = parseInput(query, Object.fromEntries(new URLSearchParams(/\?.*/.exec(incoming.url ?? "")?.[0])));
-  const body = await readBody(incoming);
+  const body = await visit.read();
+  await visit.work(MESSAGE_WEIGHT);
   // Arguments lie one level deeper than a payload does.
   const message = parseExact(body, MAX_DEPTH + 1);
   if (!(message instanceof Map)) throw new Problem("invalid_input", "The body must be one JSON-RPC message.");
@@ -67,7 +73,7 @@ async function serve(gate: Gate, incoming: IncomingMessage, outgoing: ServerResp
   else {
     const params = message.get("params") as ExactObject;
     const run = incoming.headers["holdpoint-run"] as string | undefined;
-    result = resultFor(await callTool({ gate, actor, params, run, caller: callerOf(outgoing, wait * SECOND) }), legacy);
+    result = resultFor(await callTool({ gate, actor, params, run, caller: visit.caller(wait * SECOND) }), legacy);
   }
   const id = stringifyExact(message.get("id") as Exact);
   sendJson(outgoing, 200, `{"jsonrpc":"2.0","id":${id},"result":${stringifyExact(fill(frame, result))}}`);
@@ -76,12 +82,15 @@ async function serve(gate: Gate, incoming: IncomingMessage, outgoing: ServerResp
 /** `/mcp`. Never rejects. */
 export async function serveMcp(
   gate: Gate,
+  capacity: Capacity,
   report: (error: unknown) => void,
   incoming: IncomingMessage,
   outgoing: ServerResponse,
 ): Promise<void> {
   try {
-    await serve(gate, incoming, outgoing);
+    const actor = await admitted(gate, incoming);
+    const visit = capacity.visit(actor, outgoing);
+    await serve(gate, actor, visit, outgoing).finally(() => visit.end());
   } catch (error) {
     const problem = problemOf(error, report);
     if (problem.code === "method_not_allowed") outgoing.setHeader("allow", "POST");

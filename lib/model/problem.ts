@@ -31,7 +31,7 @@ const PROBLEMS = {
   idempotency_mismatch: [422, "The idempotency key was used with another body"],
   edit_blocked: [422, "The edit may not run"],
   edit_not_acknowledged: [422, "A person has edited the request"],
-  rate_limited: [429, "Too many calls with this key"],
+  rate_limited: [429, "Too many calls"],
   throttled: [429, "Too many attempts"],
   internal: [500, "Holdpoint has a fault"],
   unusable_database: [503, "The database cannot be opened"],

@@ -18,6 +18,10 @@ export interface Caller {
   isGone(): boolean;
   /** Calls back if the caller goes away. Returns the way to stop. */
   onGone(gone: () => void): () => void;
+  /** Told that the wait begins. False if the server has no room for it, and the answer must go now. */
+  beginWait?(forPerson: boolean): boolean;
+  /** Resolves once the server has room for an answer with contents of this size. */
+  makeRoom?(size: number): Promise<void> | undefined;
 }
 
 /** How long until the agent itself is due to act, or nobody is. A claim that was put off has its time. */
@@ -27,6 +31,7 @@ function timeToTurn({ status, connector, dueAt }: RequestRow, now: number): numb
 }
 
 async function waitFor(gate: Gate, first: RequestRow, caller: Caller, unsent: boolean): Promise<RequestRow> {
+  if (caller.beginWait?.(first.status === "pending_approval") === false) return first;
   let newest = first;
   let finish = (): void => {};
   const finished = new Promise<void>((resolve) => {
@@ -66,6 +71,8 @@ export async function answer(
   let row = rowOf(known);
   if (caller && caller.waitMs > 0 && timeToTurn(row, gate.now()) > 0 && !gate.changes.released && !caller.isGone())
     row = await waitFor(gate, row, caller, "row" in known && row.status === "executing" && row.owner === gate.node);
+  const room = caller?.makeRoom?.(row.size);
+  if (room) await room;
   const request = "row" in known && known.row === row ? known : await loadTogether(gate.store.read, row);
   if (actor.kind === "agent" && !isOpen(row.status) && !row.told && !caller?.isGone()) {
     // If this write is lost, a later `join` gives the ending once more, which is the safe side.

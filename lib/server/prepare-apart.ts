@@ -5,20 +5,11 @@ import { MINUTE } from "@/lib/model/time";
 import type { Gate } from "@/lib/records/gate";
 import type { Prepared, Task } from "./thread";
 
-/** Each waiting body holds up to 4 MiB. */
-const MAX_WAITING = 64;
-
 /** One thread, which starts with the first large submission and ends a minute after the last. */
 export function threadForLargeBodies(): NonNullable<Gate["prepareApart"]> {
   const filename = new URL("thread.js", import.meta.url).href;
   let pool: Promise<Tinypool> | undefined;
-  let waiting = 0;
   return async (config, submitted) => {
-    if (waiting >= MAX_WAITING) {
-      throw new Problem("rate_limited", "Too many large requests are waiting. Nothing was recorded; try again.", {
-        retryAfterSeconds: 2,
-      });
-    }
     pool ??= import("tinypool").then(
       (module) => new module.default({ filename, minThreads: 0, maxThreads: 1, idleTimeout: MINUTE }),
     );
@@ -27,8 +18,7 @@ export function threadForLargeBodies(): NonNullable<Gate["prepareApart"]> {
       agent: config.agents.get(submitted.agent)?.row as AgentRow,
       submitted,
     };
-    waiting++;
-    const prepared: Prepared = await pool.then((threads) => threads.run(task)).finally(() => waiting--);
+    const prepared: Prepared = await pool.then((threads) => threads.run(task));
     if ("submission" in prepared) return prepared.submission;
     const { code, detail, errors } = prepared.problem;
     throw new Problem(code, detail, { errors });

@@ -2,6 +2,7 @@ import { once, setMaxListeners } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createApi } from "@/lib/api/api";
+import { Capacity, LIMITS, type Limits } from "@/lib/api/capacity";
 import { createPing, isPing } from "@/lib/api/ping";
 import { API_ROOT } from "@/lib/api/route";
 import { Problem } from "@/lib/model/problem";
@@ -13,9 +14,11 @@ import { announceServer } from "@/lib/operations/installation/announce";
 import { tendUpstreams } from "@/lib/operations/tools/tend";
 import { closeGate, type Gate, openGate } from "@/lib/records/gate";
 import { createTransports, type Transports } from "@/lib/transports/transports";
+import { tendConnections } from "./connections";
 import { publishHandle } from "./handle";
 import type { Log } from "./log";
 import { operationsFor } from "./operations";
+import { inTurns } from "./page-turns";
 import type { PageListener } from "./pages";
 import { readProvider } from "./provider-settings";
 import { localUrl, type Settings } from "./settings";
@@ -40,6 +43,7 @@ export interface ServeOptions {
   prepareApart?: Gate["prepareApart"];
   studyApart?: Gate["studyApart"];
   now?: () => number;
+  limits?: Limits;
 }
 
 /** How long answers that are on their way may take once everything else has stopped. */
@@ -76,6 +80,7 @@ export async function serve({
   prepareApart,
   studyApart,
   now,
+  limits = LIMITS,
 }: ServeOptions): Promise<Running> {
   const { location, passwords, signingFiles } = settings;
   const provider = readProvider(settings.env);
@@ -87,7 +92,9 @@ export async function serve({
     keepAliveTimeout: 65 * SECOND,
     headersTimeout: 20 * SECOND,
     requestTimeout: 120 * SECOND,
+    connectionsCheckingInterval: 5 * SECOND,
   });
+  const capacity = new Capacity(limits);
   const workers = new Workers(gate, log.fault);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -97,7 +104,7 @@ export async function serve({
   /** The MCP SDK is loaded by the first client, which keeps start-up quick. */
   const serveMcp: PageListener = async (incoming, outgoing) => {
     mcp ??= import("@/lib/mcp/endpoint");
-    await (await mcp).serveMcp(gate, log.fault, incoming, outgoing);
+    await (await mcp).serveMcp(gate, capacity, log.fault, incoming, outgoing);
   };
 
   const serveMetrics: PageListener = async (incoming, outgoing) =>
@@ -120,8 +127,12 @@ export async function serve({
     const url = localUrl(settings.host, port);
     gate.publicUrl = settings.publicUrl ?? url;
     const { cookieSecret } = await announceServer(gate);
+    let outages = 0;
     publishHandle({
-      operations: operationsFor(gate, log.fault),
+      operations: operationsFor(gate, (error) => {
+        if (error instanceof Problem && error.code === "unavailable") outages++;
+        log.fault(error);
+      }),
       publicUrl: gate.publicUrl,
       cookieSecret,
       passwords,
@@ -130,9 +141,14 @@ export async function serve({
       watch: (changed) => gate.changes.listen(() => changed()),
       stopping: stopping.signal,
     });
-    const api = createApi(gate, log.fault);
-    const ping = createPing(gate, log.fault);
-    const pages = await openPages(settings.host, port, settings.publicUrl);
+    const api = createApi(gate, capacity, log.fault);
+    const ping = createPing(gate, capacity, log.fault);
+    const pages = inTurns(
+      await openPages(settings.host, port, settings.publicUrl),
+      capacity,
+      cookieSecret,
+      () => outages,
+    );
     gate.changes.listen(log.changed);
     // What expired while no server ran must not be shown as waiting.
     await sweepDeadlines(gate).catch(log.fault);
@@ -162,7 +178,7 @@ export async function serve({
       (ready) => ready.route(incoming, outgoing),
       () => outgoing.destroy(),
     );
-  server.on("request", (incoming, outgoing) => route(incoming, outgoing));
+  tendConnections(server, limits, (incoming, outgoing) => route(incoming, outgoing));
   try {
     const ready = await started;
     route = ready.route;

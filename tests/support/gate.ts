@@ -29,13 +29,14 @@ export function createClock() {
 }
 
 /** One more server in this process, with the API and the workers but no pages. It stops when the test ends. */
-export async function startNode(env, clock) {
+export async function startNode(env, clock, options = {}) {
   const faults = [];
   const running = await serve({
     settings: readSettings({ ...env, PORT: "0" }),
     log: { ...createLog("silent"), fault: (error) => faults.push(error) },
     openPages: async () => async (_request, response) => void response.writeHead(404).end(),
     now: clock.now,
+    ...options,
   });
   let stopped = null;
   const stop = () => {
@@ -50,12 +51,12 @@ export async function startNode(env, clock) {
  * A gate from the sources, on a new database, with one `agent` and one `reviewer`. Call it inside a test: when that
  * ends, it checks that the server reported no fault of its own.
  */
-export async function startGate(engine, { policy = undefined, env: extraEnv = {} } = {}) {
+export async function startGate(engine, { policy = undefined, env: extraEnv = {}, options = {} } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "holdpoint-test-"));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   const env = { HOLDPOINT_DATA: folder, ...(await envFor(engine)), ...extraEnv };
   const clock = createClock();
-  const node = await startNode(env, clock);
+  const node = await startNode(env, clock, options);
   const { gate, api } = node;
   onTestFinished(() => expect(node.faults.filter((error) => error.code !== "unavailable")).toEqual([]));
 

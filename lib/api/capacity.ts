@@ -1,0 +1,63 @@
+import type { ServerResponse } from "node:http";
+import { SECOND } from "@/lib/model/time";
+import type { Actor } from "@/lib/model/types/identity";
+import { Room } from "./room";
+import { type Quarters, Visit } from "./visit";
+
+const MIB = 1024 * 1024;
+
+/** What one process takes on. docs/operating.md states these. */
+export const LIMITS = {
+  connections: 12_000,
+  /** Requests that wait on their connection behind another. */
+  pipelined: 2000,
+  /** Calls that are not yet answered, of all agents together; one agent may have three quarters of them. */
+  open: 8000,
+  /** Calls that are being worked on. */
+  working: 256,
+  /** Bytes of large bodies and answers on their way; one caller may have half of them. */
+  bytes: 16 * MIB,
+  /** Bytes of large bodies whose calls wait for a person. */
+  kept: 16 * MIB,
+  line: 1000,
+  patienceMs: 20 * SECOND,
+  /** How long a large body or answer may stand still. */
+  stallMs: 30 * SECOND,
+};
+
+export type Limits = typeof LIMITS;
+
+function quarters({ open, working, bytes, kept, line, patienceMs, stallMs }: Limits, floor: number): Quarters {
+  const room = (what: string, total: number, share: number, floor: number): Room =>
+    new Room({ total, share, floor, line, patienceMs }, what);
+  return {
+    open: room("open calls", open, open * 0.75, 1),
+    working: room("calls", working, working, working),
+    bytes: room("large calls", bytes, bytes / 2, floor),
+    kept: room("large calls", kept, kept, 0),
+    stallMs,
+  };
+}
+
+export class Capacity {
+  readonly agents: Quarters;
+  readonly people: Quarters;
+  /** Pings, and the routes that need no key. */
+  readonly keyless: Quarters;
+  /** Pages for those who are not signed in. */
+  readonly visitors: Quarters;
+
+  constructor(limits: Limits) {
+    const open = limits.open / 8;
+    this.agents = quarters(limits, MIB);
+    // People are few, so each may always have one large call.
+    this.people = quarters({ ...limits, open }, limits.bytes);
+    this.keyless = quarters({ ...limits, open: 2 * open }, 0);
+    this.visitors = quarters({ ...limits, open: open / 4, working: limits.working / 4 }, 0);
+  }
+
+  visit(actor: Actor, outgoing: ServerResponse): Visit {
+    if (actor.kind === "agent") return new Visit(this.agents, actor.name, outgoing);
+    return new Visit(this.people, actor.kind === "user" ? actor.email : actor.kind, outgoing);
+  }
+}

@@ -1,0 +1,115 @@
+import { SECOND } from "@/lib/model/time";
+import { tooMany } from "@/lib/records/guards/rate";
+
+export interface RoomSize {
+  /** For all callers together, and for one of them. */
+  total: number;
+  share: number;
+  /** A caller who holds nothing gets this much even when the room is full, so that no flood shuts out the rest. */
+  floor: number;
+  /** How many of one caller's calls may wait for room. Twice as many may wait in all. */
+  line: number;
+  patienceMs: number;
+}
+
+/** When a call that must wait is refused: if the line is long or has taken too long, only the latter, or never. */
+export type Refusable = "when crowded" | "when late" | "never";
+
+interface Waiting {
+  size: number;
+  enter(): void;
+}
+
+/** Who has fewer calls than this in line is not the cause of a crowd. */
+const SHORT_LINE = 16;
+
+/** Shares out something scarce. What does not fit waits in its caller's line, and the lines take turns. */
+export class Room {
+  readonly #size: RoomSize;
+  readonly #what: string;
+  readonly #held = new Map<string, number>();
+  readonly #lines = new Map<string, Set<Waiting>>();
+  #left: [who: string, size: number][] = [];
+  #used = 0;
+  #waiting = 0;
+
+  /** `what` names the calls in a refusal. */
+  constructor(size: RoomSize, what: string) {
+    this.#size = size;
+    this.#what = what;
+  }
+
+  /** Takes room if that needs no waiting. */
+  take(who: string, size: number): boolean {
+    const { total, share, floor } = this.#size;
+    const held = this.#held.get(who) ?? 0;
+    const fits = this.#waiting === 0 && this.#used + size <= total && held + size <= share;
+    if (!fits && (held > 0 || size > floor || this.#lines.has(who))) return false;
+    this.#held.set(who, held + size);
+    this.#used += size;
+    return true;
+  }
+
+  /** Waits for room. Fails with `rate_limited`. */
+  async queue(who: string, size: number, refusable: Refusable): Promise<void> {
+    const line = this.#lines.get(who) ?? new Set();
+    const { line: most, patienceMs } = this.#size;
+    const crowded = line.size >= most || (this.#waiting >= 2 * most && line.size >= SHORT_LINE);
+    if (crowded && refusable === "when crowded") throw tooMany(`Too many ${this.#what} are waiting their turn.`);
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => {
+        this.#remove(who, line, waiting);
+        reject(tooMany(`Too many ${this.#what}: this one's turn did not come in ${patienceMs / SECOND} seconds.`));
+        this.#admit();
+      };
+      const timer = refusable === "never" ? undefined : setTimeout(giveUp, patienceMs).unref();
+      const waiting = { size, enter: () => resolve(clearTimeout(timer)) };
+      this.#lines.set(who, line.add(waiting));
+      this.#waiting++;
+      if (line.size === 1) this.#admit();
+    });
+  }
+
+  /** The room is free from the next turn of the event loop, so it also bounds a turn's work that never awaits. */
+  leave(who: string, size: number): void {
+    if (this.#left.push([who, size]) === 1) setImmediate(this.#free);
+  }
+
+  readonly #free = (): void => {
+    for (const [who, size] of this.#left) {
+      const held = (this.#held.get(who) as number) - size;
+      if (held > 0) this.#held.set(who, held);
+      else this.#held.delete(who);
+      this.#used -= size;
+    }
+    this.#left = [];
+    if (this.#waiting > 0) this.#admit();
+  };
+
+  #remove(who: string, line: Set<Waiting>, waiting: Waiting): void {
+    line.delete(waiting);
+    this.#waiting--;
+    if (line.size === 0) this.#lines.delete(who);
+  }
+
+  #admit(): void {
+    const { total, share, floor } = this.#size;
+    let full = false;
+    // A line that is served goes to the end of the map, where this loop meets it again.
+    for (const [who, line] of this.#lines) {
+      const first = line.values().next().value as Waiting;
+      const held = this.#held.get(who) ?? 0;
+      if (held > 0 || first.size > floor) {
+        if (held + first.size > share) continue;
+        // Smaller calls behind it do not pass, or a large one might never fit.
+        full ||= this.#used + first.size > total;
+        if (full) continue;
+      }
+      this.#held.set(who, held + first.size);
+      this.#used += first.size;
+      this.#remove(who, line, first);
+      if (this.#lines.delete(who)) this.#lines.set(who, line);
+      first.enter();
+    }
+  }
+}
