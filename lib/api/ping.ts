@@ -1,4 +1,4 @@
-import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import type { IncomingMessage, RequestListener } from "node:http";
 import { Problem, problemOf } from "@/lib/model/problem";
 import { PING_BODY_LIMIT, type Ping, receivePing } from "@/lib/operations/jobs/ping";
 import type { Gate } from "@/lib/records/gate";

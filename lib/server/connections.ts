@@ -73,7 +73,7 @@ export function tendConnections(server: Server, limits: Limits, route: RequestLi
     if (!connection) return;
     if (outgoing.socket) return begin(connection, outgoing);
     // A refusal could be sent only after the answers before it, and Node would go on reading requests until then.
-    if (pipelined >= limits.pipelined) {
+    if (pipelined >= limits.pipelined && connection.behind > 0) {
       forget(socket);
       return void socket.destroy();
     }

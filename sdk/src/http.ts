@@ -41,6 +41,8 @@ export class GateUnavailable extends Error {
     message: string,
     /** False only if the gate cannot have recorded the call. */
     readonly mayHaveArrived = true,
+    /** Its last answer was 429: it is up, and has too much to do. */
+    readonly isBusy = false,
   ) {
     super(message);
   }
@@ -148,7 +150,7 @@ export function objectIn(text: string): Record<string, unknown> | undefined {
 }
 
 /** `Retry-After` is whole seconds or a date. */
-function askedPauseMs(retryAfter = "0"): number {
+export function askedPauseMs(retryAfter = "0"): number {
   return /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now() || 0;
 }
 
@@ -188,6 +190,7 @@ export async function send<Fields = Record<string, unknown>>(settings: Settings,
       throw new GateUnavailable(
         `Holdpoint at ${settings.url} is unavailable: ${fault.replace(/\.$/, "")}.`,
         mayHaveArrived,
+        "status" in reply && reply.status === 429,
       );
     await sleep(Math.min(pauseMs, LONGEST_TIMER_MS), null, { signal: call.signal }).catch(() => {});
   }

@@ -58,7 +58,8 @@ test("without its database a page says so, and the session outlasts the fault", 
 }) => {
   browserErrors.allow(/status of 50[03]|Server Components render|React error #441/);
   alterDatabase(server, "ALTER TABLE credentials RENAME TO away");
-  await auditor.goto("/agents");
+  const reply = await auditor.goto("/agents");
+  expect([reply.status(), reply.headers()["retry-after"]]).toEqual([503, "1"]);
   await expect(auditor.getByRole("heading", { name: "Holdpoint is unavailable" })).toBeVisible();
   await expectFit(auditor, "Agents");
 

@@ -1,7 +1,8 @@
 // Bridges a client's standard input and output to `/mcp`. Messages pass as the text they are, so every digit survives.
 import { text as readText } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { NEVER_SENT, objectIn, open, readSettings, type Settings } from "../http";
+import { askedPauseMs, NEVER_SENT, objectIn, open, readSettings, type Settings } from "../http";
 
 interface Message {
   id?: string | number;
@@ -11,6 +12,8 @@ interface Message {
 
 /** The gate answers within 55 seconds, and clients give up after 60. */
 const ANSWER_WITHIN_MS = 58_000;
+/** A busy gate is asked again for this long, which leaves time for its usual wait of 40 seconds. */
+const RETRY_MS = 8_000;
 const UNKNOWN_FATE = "Holdpoint may have received the call. Make the very same call again to learn what became of it.";
 
 class Fault extends Error {
@@ -75,13 +78,19 @@ class Bridge {
   async #ask(body: string, message: Message, cancelled: AbortSignal): Promise<string> {
     const { settings, path } = this;
     const late = AbortSignal.timeout(ANSWER_WITHIN_MS);
+    const retryUntil = Date.now() + RETRY_MS;
     let status: number;
     let text: string;
     try {
       const signal = AbortSignal.any([cancelled, late]);
-      const response = await open(settings, { method: "POST", path, headers: this.#headers(message), body, signal });
-      status = response.statusCode ?? 0;
-      text = await readText(response);
+      for (;;) {
+        const response = await open(settings, { method: "POST", path, headers: this.#headers(message), body, signal });
+        status = response.statusCode ?? 0;
+        text = await readText(response);
+        const pauseMs = askedPauseMs(response.headers["retry-after"]) + 50 + Math.random() * 250;
+        if (status !== 429 || Date.now() + pauseMs > retryUntil) break;
+        await sleep(pauseMs, null, { signal });
+      }
     } catch (error) {
       const { code = "", message: cause } = error as NodeJS.ErrnoException;
       const why = late.aborted ? "no answer in time" : cause || code;

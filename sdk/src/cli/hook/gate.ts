@@ -2,7 +2,7 @@ import { type Call, GateUnavailable, type Settings, send } from "../../http";
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
 
-/** A gate that is down is given up on soon, and one that is merely slow later. */
+/** A gate that is down is given up on soon, and one that is merely slow or busy later. */
 const RETRY_MS = 3_000;
 const ANSWER_MS = 30_000;
 
@@ -22,7 +22,7 @@ export async function post<Fields>(
   const soon = Math.min(deadline, Date.now() + RETRY_MS);
   return until(soon).catch((error) => {
     // Timers may fire a moment early.
-    const wasSlow = error instanceof GateUnavailable && Date.now() >= soon - 10 && soon < deadline;
+    const wasSlow = error instanceof GateUnavailable && (error.isBusy || Date.now() >= soon - 10) && soon < deadline;
     if (!wasSlow) throw error;
     return until(Math.min(deadline, Date.now() + ANSWER_MS));
   });
