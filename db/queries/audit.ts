@@ -84,12 +84,15 @@ export function auditQueries({ db, tables, anyOf, each }: Connection) {
     /** For entries in rising order. */
     async contentsOfEntries(entries: Pick<AuditRow, "seq" | "request">[]): Promise<ContentRow[]> {
       if (entries.length === 0) return [];
-      return byEntry({
-        requests: JSON.stringify(entries.map((entry) => entry.request ?? 0)),
-        entries: JSON.stringify(entries.map((entry) => entry.seq)),
+      const owners = new Map(entries.map(({ seq, request }) => [seq, request ?? 0]));
+      const found = await byEntry({
+        requests: JSON.stringify([...new Set(owners.values())]),
+        entries: JSON.stringify([...owners.keys()]),
         first: entries[0]?.seq,
         last: entries.at(-1)?.seq,
       });
+      // A content that was filed under another request is shown there, so it is not this entry's any more.
+      return found.filter(({ entry, request }) => owners.get(entry) === request);
     },
     namedContents: async (request: number, names: string[]): Promise<ContentRow[]> =>
       db

@@ -3,6 +3,7 @@ import { replacing } from "@/db/columns";
 import type { Connection } from "@/db/engine";
 import type { AuditRow, ContentKey, FindingRow, RequestRow, Row } from "@/db/rows";
 import { ERASED_FINGERPRINT, ERASURE_TYPES } from "@/lib/model/erasure";
+import { manyRows } from "./statement";
 
 export type ErasureMark = Row<"erasureMarks">["name"];
 
@@ -37,6 +38,15 @@ export function erasureQueries({ db, tables, insert, shred }: Connection) {
       return [...owned, ...(await db.select(key).from(contents).where(loose))];
     },
     shredContents: shred,
+    /**
+     * SQLite can leave a copy of a row behind where it has moved one, even of a row that is long deleted. Emptying a
+     * table wipes all its pages, so this is for the small ones that quote contents.
+     */
+    async rewriteTable(name: "grants" | "outbox"): Promise<void> {
+      const rows = await manyRows(db.select().from(tables[name]));
+      await db.delete(tables[name]);
+      await insert(name, rows as Row<typeof name>[]);
+    },
 
     /** The repeats that were turned away because a person had rejected this request. */
     turnedAway: async ({ fingerprint, original, id }: RequestRow, limit: number): Promise<RequestRow[]> =>

@@ -167,12 +167,7 @@ export const ANSWERS = {
       z.object({ id: z.string(), ok: z.boolean(), status: z.enum(STATUSES).optional(), problem: object.optional() }),
     ),
   }),
-  Entries: z.object({
-    items: z.array(z.object(entryFields)),
-    next: z.string().nullable(),
-    unsearched: z.int().optional().describe("With q: how many of the newest entries the search index lacks."),
-    payloadStarts: z.record(z.string(), z.string()).optional().describe("With q: each payload's start, by request."),
-  }),
+  Entry: z.object(entryFields),
   Erasure: z.object({
     id: z.uuid(),
     contents: z.int().describe("How many contents were deleted."),

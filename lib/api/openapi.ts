@@ -10,17 +10,24 @@ function schemaOf(schema: z.ZodType): z.core.JSONSchema.BaseSchema {
 
 const reference = (name: keyof typeof ANSWERS): object => ({ $ref: `#/components/schemas/${name}` });
 const json = (schema: object): object => ({ "application/json": { schema } });
-const pageOf = (items: object): object =>
+const pageOf = (items: object, more = {}): object =>
   json({
     type: "object",
     required: ["items", "next"],
-    properties: { items: { type: "array", items }, next: { type: ["string", "null"] } },
+    properties: { items: { type: "array", items }, next: { type: ["string", "null"] }, ...more },
   });
 
 const CONTENT: Record<Route["answers"], object> = {
   request: json(reference("Request")),
   requests: pageOf(reference("Request")),
-  entries: json(reference("Entries")),
+  entries: pageOf(reference("Entry"), {
+    unsearched: { type: "integer", description: "With q: how many of the newest entries the search index lacks." },
+    payloadStarts: {
+      type: "object",
+      additionalProperties: { type: "string" },
+      description: "With q: each payload's start, by request.",
+    },
+  }),
   erasure: json(reference("Erasure")),
   decisions: json(reference("Decisions")),
   progress: json(reference("Progress")),

@@ -1,6 +1,7 @@
 import { createReadStream, readFileSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { findCheckpoints, findPublicKeys, requireSigned } from "@/lib/model/checkpoint";
+import { absenceText } from "@/lib/model/erasure";
 import { Problem } from "@/lib/model/problem";
 import type { Checkpoint } from "@/lib/model/types/checkpoint";
 import { makeCheckpoint } from "@/lib/operations/audit/checkpoint";
@@ -50,16 +51,13 @@ function signedCheckpoints({ key, checkpoint }: { key?: unknown; checkpoint?: un
   return checkpoints;
 }
 
-export async function auditVerify(file: string | undefined, options: object): Promise<Output> {
+export async function auditVerify(file: string | undefined, options: Record<string, unknown>): Promise<Output> {
   const checkpoints = signedCheckpoints(options);
-  const json =
-    file === undefined ? await withGate(verifyAudit, { checkpoints }) : await verifyExport(linesOf(file), checkpoints);
+  const demands = { checkpoints, everyContent: checkpoints !== undefined && !options.allowAbsent };
+  const json = file === undefined ? await withGate(verifyAudit, demands) : await verifyExport(linesOf(file), demands);
   if (!json.ok) return { json, text: json.problem, failed: true };
   const erased = json.erased > 0 ? `\nContents that were erased, as the log records: ${json.erased}.` : "";
-  const absent =
-    json.absent > 0
-      ? `\nContents that are missing, though no erasure is recorded: ${json.absent}, the first in entry ${json.firstAbsent}.`
-      : "";
+  const absent = json.absent > 0 ? `\n${absenceText(json)}` : "";
   const vouched =
     json.unvouched === undefined
       ? "No checkpoint was checked, so a chain that was computed anew or cut short would pass too."
@@ -75,7 +73,7 @@ export async function auditKey(): Promise<Output> {
   return { json, text: json.publicKey.trimEnd() };
 }
 
-export async function auditCheckpoint(_: string, { json: _json, ...exceptions }: { json?: unknown }): Promise<Output> {
-  const json = await withGate(makeCheckpoint, exceptions);
+export async function auditCheckpoint(_: string, { json: _json, ...options }: { json?: unknown }): Promise<Output> {
+  const json = await withGate(makeCheckpoint, options);
   return { json, text: json.checkpoint };
 }

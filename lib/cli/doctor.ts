@@ -1,3 +1,4 @@
+import { absenceText } from "@/lib/model/erasure";
 import { Problem } from "@/lib/model/problem";
 import type { Verification } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
@@ -29,8 +30,7 @@ function chainFinding(chain: Verification): Omit<Finding, "check"> {
   if (!chain.ok) return { result: "failed", detail: chain.problem };
   const whole = `Whole. Entries: ${chain.entries}.`;
   if (chain.absent === 0) return { result: "ok", detail: whole };
-  const missing = `Contents that are missing, though no erasure is recorded: ${chain.absent}, the first in entry ${chain.firstAbsent}.`;
-  return { result: "warning", detail: `${whole} ${missing}` };
+  return { result: "warning", detail: `${whole} ${absenceText(chain)}` };
 }
 
 async function examine(): Promise<Finding[]> {

@@ -1,6 +1,8 @@
 import { createInterface } from "node:readline/promises";
 import { Problem } from "@/lib/model/problem";
+import { compactDatabase } from "@/lib/operations/erasure/compact";
 import { eraseRequest } from "@/lib/operations/erasure/erase-request";
+import { readSettings } from "@/lib/server/settings";
 import type { Output } from "./output";
 import { withGate } from "./with-gate";
 
@@ -27,4 +29,9 @@ export async function erase(id: string, { yes, run }: { yes?: unknown; run?: unk
       "Another program is reading the database, so the old bytes are still in its files. A running server removes them once that has finished; without one, run this command again.",
   ];
   return { json, text: lines.filter(Boolean).join("\n") };
+}
+
+export async function compact(): Promise<Output> {
+  const json = compactDatabase(readSettings(process.env).location);
+  return { json, text: `Compacted from ${json.bytesBefore} to ${json.bytes} bytes.` };
 }

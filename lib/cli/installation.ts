@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { parseInput } from "@/lib/model/input";
+import { acceptRestored } from "@/lib/operations/audit/accept-restored";
 import { backup } from "@/lib/operations/installation/backup";
 import { migrateTo } from "@/lib/operations/installation/migrate-to";
 import { restore } from "@/lib/operations/installation/restore";
@@ -32,6 +33,7 @@ export async function backupCommand(file: string): Promise<Output> {
 
 export async function restoreCommand(file: string): Promise<Output> {
   const { entries } = await restore(readSettings(process.env).location, { file });
+  await withGate(acceptRestored);
   const { paused, attention } = await withGate(getOverview);
   return {
     json: { entries, paused, attention },

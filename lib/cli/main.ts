@@ -153,15 +153,23 @@ command(
   audits("auditVerify"),
 )
   .option("--key <file>", "the public key; repeat it for more", repeated)
-  .option("--checkpoint <file>", "a checkpoint, or a file or message that holds some; repeat it for more", repeated);
+  .option("--checkpoint <file>", "a checkpoint, or a file or message that holds some; repeat it for more", repeated)
+  .option("--allow-absent", "with --checkpoint: only count the contents that are gone without an erasure");
 command(audit, "key", "print the public key that checks checkpoints", audits("auditKey"));
 command(audit, "checkpoint", "sign the log as it stands, and print the checkpoint", audits("auditCheckpoint"))
+  .option("--entry <seq>", "sign only up to this entry, such as the last one of an export")
   .option("--new-key", "change to the key in the key file, and make one if there is none")
-  .option("--accept-log", "give up the checkpoints that the log contradicts, as after a restore");
+  .option("--accept-log", "give up the checkpoints that the log contradicts");
 
 command(program, "erase <id>", "erase the contents of a request that has ended", lazy(() => import("./erase"))("erase"))
   .option("--run", "also erase the input, steps and output of its run")
   .option("--yes", "do not ask first");
+command(
+  program,
+  "compact",
+  "rewrite the SQLite file with only what it still holds",
+  lazy(() => import("./erase"))("compact"),
+);
 
 command(program, "pause", "block new requests and start nothing", installation("pause")).option(
   "--agent <name>",

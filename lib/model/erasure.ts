@@ -61,13 +61,12 @@ export class Absences {
     this.#absent++;
   }
 
-  /** Takes note of the entry, if it is an erasure's. */
-  explain({ type, data }: Pick<AuditEntry, "type" | "data">): void {
-    if (!ERASURE_TYPES.includes(type)) return;
+  /** Takes an erasure's entry as the reason for what is gone from the entries after `after`. */
+  explain({ data }: Pick<AuditEntry, "data">, after = 0): void {
     const classes = CLASSES.filter((one) => one & classOf([data.parts].flat() as Part[]));
     for (const range of String(data.entries).split(",")) {
       const [first = 0, last = first] = range.split("-").map(Number);
-      for (let seq = Math.max(first, 0); seq <= last && seq < this.#gone.length; seq++) {
+      for (let seq = Math.max(first, after + 1); seq <= last && seq < this.#gone.length; seq++) {
         for (const one of classes) {
           const count = ((this.#gone[seq] as number) >> (BITS * one)) & MAX_COUNT;
           this.#gone[seq] = (this.#gone[seq] as number) - (count << (BITS * one));
@@ -82,4 +81,8 @@ export class Absences {
     const counts = { erased: this.#erased, absent: this.#absent };
     return this.#absent > 0 ? { ...counts, firstAbsent: this.#gone.findIndex((gone) => gone > 0) } : counts;
   }
+}
+
+export function absenceText({ absent, firstAbsent }: { absent: number; firstAbsent?: number }): string {
+  return `Contents that are missing, though no erasure is recorded: ${absent}, the first in entry ${firstAbsent}.`;
 }

@@ -14,7 +14,12 @@ import { choice, duration, mapping, oneOrMore, orOff, reading, section, text } f
 import { matchesName } from "./names";
 import type { Source } from "./source";
 
-export type Channel = { name: string; events: ChannelEvent[] } & (
+export type Channel = {
+  name: string;
+  events: ChannelEvent[];
+  /** It is a program that has named its events, so hourly ones are no surprise to it. */
+  takesEach?: boolean;
+} & (
   | { type: "email"; connector: SmtpConnector; to: Mailbox[] }
   | { type: "slack" | "ntfy" | "webhook"; connector: HttpConnector }
 );
@@ -167,7 +172,8 @@ function readChannel(source: Source, name: string, value: unknown, known: Map<st
   if (!settings) return undefined;
   const endpoint = { signingSecret: settings.secret, topicInBody: kind === "ntfy" };
   const connector = endpointAt(`the channel ${name}`, settings.url, endpoint, settings.token);
-  return { name, type: kind, events: settings.events, connector };
+  const takesEach = kind === "webhook" && "events" in (value as object);
+  return { name, type: kind, events: settings.events, takesEach, connector };
 }
 
 export function readNotifications(

@@ -58,8 +58,11 @@ export type StoredContents = Map<number, NonNullable<ExportedEntry["contents"]>>
 
 export function contentsByEntry(contents: ContentRow[]): StoredContents {
   const byEntry: StoredContents = new Map();
-  for (const { entry, name, salt, text } of contents)
-    byEntry.set(entry, { ...byEntry.get(entry), [name]: { salt, text } });
+  for (const { entry, name, salt, text } of contents) {
+    const known = byEntry.get(entry);
+    if (known) known[name] = { salt, text };
+    else byEntry.set(entry, { [name]: { salt, text } });
+  }
   return byEntry;
 }
 

@@ -7,6 +7,7 @@ import type { Provider } from "@/lib/model/types/sign-in";
 import type { Transports } from "@/lib/transports/transports";
 import { Changes } from "./changes";
 import type { SigningFiles } from "./checkpoints/files";
+import { acceptRestoredLog } from "./checkpoints/give-up";
 import { type Config, ConfigCache } from "./config";
 import { KeyRates } from "./guards/rate";
 import type { StudyApart } from "./policies/study";
@@ -64,7 +65,10 @@ export async function openGate({
         `This installation moved to another database at ${iso(state.movedAt)}. Set HOLDPOINT_DATABASE_URL to that one. If the move was cut short and that database is empty, run \`holdpoint restore\` on this one's file.`,
       );
     }
-    if (state.backupAt !== null) await store.write((tx) => recoverFromBackup(tx, now()));
+    if (state.backupAt !== null) {
+      await store.write((tx) => recoverFromBackup(tx, now()));
+      if ("file" in location) await acceptRestoredLog(store, signingFiles, now());
+    }
     return {
       store,
       config: new ConfigCache(store, now),

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import type { AuditRow } from "@/db/rows";
 import { csvHeader, csvRecords, proseCell } from "@/lib/model/csv";
+import { exportLine } from "@/lib/model/export-line";
 import { parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
+import { iso } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
 import { auditFilter, entryFilter, entryOf, readLog, type StoredContents } from "@/lib/records/entries";
 import type { Gate } from "@/lib/records/gate";
@@ -19,7 +21,11 @@ const COLUMNS = ["seq", "at", "type", "actor", "request", "agent", "action", "st
 );
 
 function jsonLines(rows: AuditRow[], contents: StoredContents): string {
-  const text = rows.map((row) => `${JSON.stringify({ ...entryOf(row), contents: contents.get(row.seq) })}\n`).join("");
+  let text = "";
+  for (const { seq, at, type, actor, requestId, data, prev, hash } of rows) {
+    const request = requestId ?? undefined;
+    text += `${exportLine({ seq, at: iso(at), type, actor, request, prev, hash, contents: contents.get(seq) }, data)}\n`;
+  }
   // JSON allows these inside a string, but many readers of lines split at them.
   return text.replace(
     /[\u0085\u2028\u2029]/g,

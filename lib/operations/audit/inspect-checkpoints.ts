@@ -14,7 +14,7 @@ async function examine(gate: Gate): Promise<Verdict> {
   const key = latest ? await signingKey(gate, row) : await readKey(filesOf(gate).key);
   const earlier = await earlierCheckpoints(gate, row, key);
   if (earlier.length > 0) await checkedEnd(gate.store.read, earlier);
-  if (!latest && row.refusal) return { result: "failed", detail: "The server could not make one; its log says why." };
+  if (!latest && row.refusal) return { result: "warning", detail: "The server could not make one; its log says why." };
   if (!latest) return { result: "ok", detail: "None yet. A server makes the first after a minute." };
   const detail = `The key ${latest.keyId} signed ${latest.seq} entries at ${latest.at}.`;
   const { channels, digest } = (await gate.config.current()).policy;
@@ -29,6 +29,7 @@ export async function inspectCheckpoints(gate: Gate, actor: Actor): Promise<Verd
   requireAdmin(actor);
   return examine(gate).catch((error) => {
     if (!(error instanceof Problem) || error.code === "unavailable") throw error;
-    return { result: "failed", detail: error.message };
+    // A node that lacks the key or a folder still gates; only a log that contradicts a checkpoint is damage.
+    return { result: error.code === "log_contradicted" ? "failed" : "warning", detail: error.message };
   });
 }

@@ -1,9 +1,8 @@
 import * as z from "zod";
-import { ChainCheck } from "@/lib/model/chain-check";
+import { ChainCheck, type Demands } from "@/lib/model/chain-check";
 import { parseInput } from "@/lib/model/input";
 import { parseExact } from "@/lib/model/json";
 import type { ExportedEntry, Verification } from "@/lib/model/types/audit";
-import type { Checkpoint } from "@/lib/model/types/checkpoint";
 
 const entryShape = z.strictObject({
   seq: z.number(),
@@ -28,9 +27,9 @@ function parseEntry(line: string): ExportedEntry {
 /** Checks a whole export in JSON Lines, given as lines or runs of lines. It needs no database, and so no permission. */
 export async function verifyExport(
   lines: AsyncIterable<string | string[]>,
-  checkpoints: Checkpoint[] = [],
+  demands: Demands = {},
 ): Promise<Verification> {
-  const chain = new ChainCheck(checkpoints);
+  const chain = new ChainCheck({ ...demands, isCopy: true });
   let number = 0;
   for await (const run of lines) {
     for (const raw of [run].flat()) {
@@ -47,11 +46,11 @@ export async function verifyExport(
           `cannot be read: line ${number} is not an entry of a JSON Lines export (${(error as Error).message})`,
         );
       }
-      const fault = chain.add(entry);
+      const fault = chain.add(entry, JSON.stringify(entry.data));
       if (fault) return fault;
     }
   }
-  const result = chain.passed();
+  const result = chain.end();
   // An export that failed leaves an empty file, which must not pass for a whole log.
-  return result.entries > 0 ? (chain.cutOff() ?? result) : chain.fail("is missing: the file is empty");
+  return result.ok && result.entries === 0 ? chain.fail("is missing: the file is empty") : result;
 }

@@ -1,14 +1,13 @@
 import type { AuditRow } from "@/db/rows";
-import { ChainCheck } from "@/lib/model/chain-check";
+import { ChainCheck, type Demands, failure } from "@/lib/model/chain-check";
 import { requireReader } from "@/lib/model/permissions";
-import type { AuditEntry, Verification } from "@/lib/model/types/audit";
-import type { Checkpoint } from "@/lib/model/types/checkpoint";
+import type { AuditEntry, ExportedEntry, Verification } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
-import { readLast } from "@/lib/records/checkpoints/files";
+import { readLastIfAny } from "@/lib/records/checkpoints/files";
 import { entryOf, readLog } from "@/lib/records/entries";
 import type { Gate } from "@/lib/records/gate";
 
-function readable(row: AuditRow): AuditEntry | null {
+function readable(row: AuditRow): ExportedEntry | null {
   try {
     const entry = entryOf(row);
     return entry.data instanceof Object ? entry : null;
@@ -32,35 +31,29 @@ function isFindable(row: AuditRow, { data, actor, request }: AuditEntry, ids: Ma
  * Checks the whole stored log and every content in it, up to the end that the state row records. Without
  * `checkpoints`, the log must agree with this node's copy of the last one.
  */
-export async function verifyAudit(
-  gate: Gate,
-  actor: Actor,
-  { checkpoints }: { checkpoints?: Checkpoint[] } = {},
-): Promise<Verification> {
+export async function verifyAudit(gate: Gate, actor: Actor, demands: Demands = {}): Promise<Verification> {
   requireReader(actor);
+  const q = gate.store.read;
   // Read first, so that it is no newer than the end.
-  const signed = checkpoints ?? (gate.signingFiles && (await readLast(gate.signingFiles.last)));
-  const state = await gate.store.read.state();
-  const chain = new ChainCheck(signed);
-  for await (const { rows, contents } of readLog(gate.store.read, { before: state.seq + 1 })) {
-    const ids = await gate.store.read.requestIds(rows.flatMap((row) => row.request ?? []));
+  const checkpoints = demands.checkpoints ?? (await readLastIfAny(gate.signingFiles));
+  const state = await q.state();
+  const chain = new ChainCheck({ ...demands, checkpoints });
+  for await (const { rows, contents } of readLog(q, { before: state.seq + 1 })) {
+    const ids = await q.requestIds(rows.flatMap((row) => row.request ?? []));
     for (const row of rows) {
       const entry = readable(row);
       if (!entry) return chain.fail("was changed: it cannot be read");
-      const fault = chain.add({ ...entry, contents: contents.get(row.seq) });
+      entry.contents = contents.get(row.seq);
+      const fault = chain.add(entry, row.data);
       if (fault) return fault;
-      if (!isFindable(row, entry, ids))
-        return { ok: false, seq: row.seq, problem: `Entry ${row.seq} was changed: a filter would miss it.` };
+      if (!isFindable(row, entry, ids)) return failure(row.seq, "was changed: a filter would miss it");
     }
   }
-  const cut = chain.cutOff();
-  if (cut) return cut;
   // What was erased during the check is named by entries after its end.
-  const latest = await gate.store.read.erasureMark("latest");
-  for (const row of await gate.store.read.erasuresIn(state.seq + 1, latest)) chain.absences.explain(entryOf(row));
-  const result = chain.passed();
+  for (const row of await q.erasuresIn(state.seq + 1, await q.erasureMark("latest")))
+    chain.absences.explain(entryOf(row));
+  const result = chain.end();
+  if (!result.ok) return result;
   if (result.entries < state.seq) return chain.fail("is missing: the log ends before it");
-  return result.head === state.hash
-    ? result
-    : { ok: false, seq: state.seq, problem: `Entry ${state.seq} is not the recorded end of the log.` };
+  return result.head === state.hash ? result : failure(state.seq, "is not the recorded end of the log");
 }

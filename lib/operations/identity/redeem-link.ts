@@ -27,8 +27,9 @@ export async function redeemLink(gate: Gate, input: unknown): Promise<{ email: s
         createdAt: at,
         revokedAt: null,
         subject: null,
+        membership: null,
       } as const);
-    await tx.q.saveUser({ ...user, passwordHash, membership: null });
+    await tx.q.saveUser({ ...user, passwordHash });
     await tx.q.deleteCredentials(["password", "session"], user.email);
     if (!invited) await tx.q.deleteCredentials(["setup"]);
     await tx.q.deleteSignIns(sha256(user.email));

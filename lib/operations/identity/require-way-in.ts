@@ -7,7 +7,8 @@ export async function requireWayIn(gate: Gate): Promise<void> {
   const { passwords, provider } = gate;
   if (passwords || provider?.groups.some(({ role }) => role === "admin")) return;
   const admins = provider ? await activeAdmins(gate.store.read) : [];
-  if (admins.some((admin) => admin.subject === null || canSignIn(gate, admin))) return;
+  const invited = admins.filter(({ membership }) => membership === null);
+  if (invited.some((admin) => admin.subject === null || canSignIn(gate, admin))) return;
   const remedy = provider
     ? "no admin could sign in through this provider. Set HOLDPOINT_OIDC_ADMIN_GROUPS, or run `holdpoint user add EMAIL --role admin`, or `holdpoint user reset EMAIL` for an admin of an earlier provider"
     : "nobody could sign in. Set HOLDPOINT_OIDC_ISSUER, HOLDPOINT_OIDC_CLIENT_ID and HOLDPOINT_OIDC_CLIENT_SECRET";

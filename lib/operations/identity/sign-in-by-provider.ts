@@ -8,7 +8,7 @@ import { DAY, HOUR } from "@/lib/model/time";
 import type { Role } from "@/lib/model/types/identity";
 import type { Admission, Claims, Denial } from "@/lib/model/types/sign-in";
 import { appendAudit } from "@/lib/records/append-audit";
-import { followsGroups, isLastAdmin, issueCredential, PROVIDER_SESSION } from "@/lib/records/credentials";
+import { isLastAdmin, issueCredential, PROVIDER_SESSION } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
 import { endGrantsOf } from "@/lib/records/grants/end";
 
@@ -48,17 +48,19 @@ async function admit(
   if (!isBound && !isVerified) return email === null ? "no_address" : "unverified";
   if (known && known.revokedAt !== null && known.membership !== "left") return "revoked";
   if (known?.subject && !isBound) return "other_identity";
-  const isInvited = known?.revokedAt === null && !followsGroups(gate, known);
+  // Nobody invited a member, so taking the groups out of the settings must not leave them in.
+  const isInvited = known?.revokedAt === null && known.membership === null;
   if (role === "unknown") return isInvited ? known : "too_many_groups";
   if (role === "none" && isInvited) return known;
-  if (known?.revokedAt === null && role !== "admin" && (await isLastAdmin(gate, tx.q, known))) {
+  // An admin whom groups made is not spared: taking them out of the group is how they are dismissed.
+  if (isInvited && role !== "admin" && (await isLastAdmin(gate, tx.q, known))) {
     appendAudit(tx, { type: "user.last_admin_kept", actor: SYSTEM, at, data: { email: known.email } });
     return known;
   }
   if (role !== "none") return grant(tx, known, known?.email ?? (email as string), role, at);
   if (!known) return "not_invited";
   if (known.revokedAt === null) {
-    await tx.q.saveUser({ ...known, revokedAt: at, membership: "left" });
+    await tx.q.saveUser({ ...known, passwordHash: null, revokedAt: at, membership: "left" });
     await tx.q.deleteCredentials(["session", "token", "password"], known.email);
     appendAudit(tx, { type: "user.left_groups", actor: SYSTEM, at, data: { email: known.email, was: known.role } });
     await endGrantsOf(tx, { person: known.email }, { actor: SYSTEM, at });

@@ -9,7 +9,7 @@ const ENTRIES_PER_PIECE = 500;
 export function contradiction(how: string): Problem {
   return new Problem(
     "log_contradicted",
-    `The log is not signed, because ${how}. If a backup was restored, run \`holdpoint audit checkpoint --accept-log\`. Otherwise someone has changed the database.`,
+    `The log is not signed, because ${how}. If an older copy of the database was put back, or this data folder served another one, run \`holdpoint audit checkpoint --accept-log\`. Otherwise someone has changed the database.`,
   );
 }
 

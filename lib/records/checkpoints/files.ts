@@ -63,6 +63,11 @@ export async function readLast(file: string): Promise<Checkpoint[]> {
   throw new Problem("cannot_sign", `${file} is damaged. Put the latest checkpoint there, or delete it.`);
 }
 
+/** For work that needs no checkpoint. A node on PostgreSQL may have no data folder that it can read. */
+export async function readLastIfAny(files: SigningFiles | undefined): Promise<Checkpoint[]> {
+  return files ? readLast(files.last).catch(() => []) : [];
+}
+
 export async function writeLast(file: string, { text }: Checkpoint): Promise<void> {
   const partial = `${file}.${randomUUID()}`;
   try {

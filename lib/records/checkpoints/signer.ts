@@ -46,12 +46,12 @@ export async function earlierCheckpoints(gate: Gate, row: SigningRow, key: KeyOb
   return [...(await readLast(filesOf(gate).last)), ...(latest ? [latest] : [])];
 }
 
-/** A program gets each checkpoint. People get one a day, in the digest if they get that. */
+/** A program that asks for checkpoints gets each. Other channels get one a day, in the digest if they get that. */
 async function announce(tx: Tx, { channels, digest }: Policy, { text, seq }: Checkpoint, at: number): Promise<void> {
   const draft = { event: "audit.checkpoint", count: 1, checkpoint: text, seq } as const;
   for (const [name, channel] of channels) {
-    const forPeople = channel.type === "webhook" ? {} : { pace: DAILY, ...(digest && { unless: "digest" as const }) };
-    await enqueue(tx, new Map([[name, channel]]), [{ draft, ...forPeople }], { at });
+    const daily = !channel.takesEach && { pace: DAILY, ...(digest && { unless: "digest" as const }) };
+    await enqueue(tx, new Map([[name, channel]]), [{ draft, ...daily }], { at });
   }
 }
 

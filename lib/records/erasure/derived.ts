@@ -5,6 +5,8 @@ import type { Part } from "@/lib/model/types/erasure";
 import type { Actor } from "@/lib/model/types/identity";
 import { eraseGrantsFrom } from "@/lib/records/grants/end";
 import { forgetCalls } from "@/lib/records/guards/breaker";
+import { MAX_OUTPUT_LENGTH } from "@/lib/records/notify/digest";
+import { outputOf } from "@/lib/records/notify/job-news";
 
 interface Sources {
   requests: RequestRow[];
@@ -41,9 +43,14 @@ async function eraseOutputs(tx: Tx, reports: AuditRow[]): Promise<void> {
   for (const { agent, run } of runs) await tx.q.forgetOutputHash(agent, run);
   for (const { id, draft } of await tx.q.draftsWithOutput()) {
     const { output, ...rest } = JSON.parse(draft);
-    if (runs.some(({ agent, run }) => agent === rest.agent && run === rest.run))
-      await tx.q.replaceDraft(id, JSON.stringify(rest));
+    for (const { agent, run } of runs) {
+      // A digest does not say whose outputs it has.
+      const inDigest = rest.event === "digest" && (await outputOf(tx.q, agent, run, MAX_OUTPUT_LENGTH));
+      if (inDigest ? output.includes(inDigest) : agent === rest.agent && run === rest.run)
+        await tx.q.replaceDraft(id, JSON.stringify(rest));
+    }
   }
+  await tx.q.rewriteTable("outbox");
 }
 
 /** Erases the copies of contents, and the hashes of them that have no salt: with one of those, a guess could be confirmed. */
@@ -58,7 +65,9 @@ export async function eraseDerived(
     await keepFromRetries(tx, requests);
     await tx.q.forgetPayloadHashes(seqs);
     await eraseMarks(tx, requests);
+    const hadGrants = (await tx.q.grantsFrom(seqs)).some(({ fields }) => fields !== null);
     await eraseGrantsFrom(tx, seqs, by);
+    if (hadGrants) await tx.q.rewriteTable("grants");
   }
   if (parts.includes("results")) {
     await tx.q.forgetResultHashes(seqs);

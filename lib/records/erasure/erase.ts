@@ -67,8 +67,8 @@ async function eraseUnderLock(tx: Tx, order: Order, at: number): Promise<Erased>
   const keys = (await tx.q.contentKeys(seqsOf(requests), loose)).filter(({ name }) =>
     partsOf(name).some((part) => parts.includes(part)),
   );
-  await tx.q.shredContents(keys);
   await eraseDerived(tx, { requests, reports, loose, parts }, { actor, at });
+  await tx.q.shredContents(keys);
   await order.also?.(tx);
   if (keys.length > 0) {
     const data = {

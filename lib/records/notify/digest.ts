@@ -12,7 +12,7 @@ import { outputOf } from "./job-news";
 import { brokenChannels } from "./standing";
 
 const MAX_JOBS = 30;
-const MAX_OUTPUT_LENGTH = 1000;
+export const MAX_OUTPUT_LENGTH = 1000;
 /** As much as `maxRuntime` can be. */
 const LONGEST_RUN_MS = 30 * DAY;
 
