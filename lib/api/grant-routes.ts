@@ -84,6 +84,6 @@ export const GRANT_ROUTES: Route[] = [
     summary: "End a grant, and give what has not started back to a person (reviewers)",
     query: NO_QUERY,
     answers: "grant",
-    handle: async (asked) => JSON.stringify(await revokeGrant(asked.gate, asked.actor, fieldsOf(asked, "id"))),
+    handle: async (asked) => JSON.stringify(await revokeGrant(asked.gate, asked.actor, await fieldsOf(asked, "id"))),
   },
 ];

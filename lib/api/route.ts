@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { invalidInput, parseBody } from "@/lib/model/input";
-import type { Exact } from "@/lib/model/json";
+import { invalidInput } from "@/lib/model/input";
+import type { Exact, JsonText } from "@/lib/model/json";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Caller } from "@/lib/records/answer";
+import { readFields } from "@/lib/records/bodies";
 import type { Gate } from "@/lib/records/gate";
 
 export const API_ROOT = "/api/v1";
@@ -64,11 +65,11 @@ export interface Route {
 }
 
 /** A body's fields, with the one that the path gives. */
-export function fieldsOf<Name extends string>(
-  { body, id }: Asked,
+export async function fieldsOf<Name extends string>(
+  { gate, body, id }: Asked,
   name: Name,
-): Record<Name, string> & Record<string, Exact> {
-  const fields = body === "" ? {} : parseBody(body);
+): Promise<Record<Name, string> & Record<string, Exact | JsonText>> {
+  const fields = body === "" ? {} : await readFields(gate, body);
   if (name in fields) throw invalidInput([{ pointer: `/${name}`, detail: "is not a known field" }]);
   return { ...fields, [name]: id } as Record<Name, string>;
 }

@@ -31,7 +31,7 @@ function onRequest(operation: OnRequest): Pick<Route, "answers" | "handle"> {
   return {
     answers: "request",
     handle: async (asked) =>
-      renderRequest(await operation(asked.gate, asked.actor, fieldsOf(asked, "id"), asked.caller)),
+      renderRequest(await operation(asked.gate, asked.actor, await fieldsOf(asked, "id"), asked.caller)),
   };
 }
 
@@ -123,7 +123,7 @@ export const ROUTES: Route[] = [
     summary: "Erase the contents of a request that has ended (admins)",
     body: erasureBody,
     answers: "erasure",
-    handle: async (asked) => JSON.stringify(await eraseRequest(asked.gate, asked.actor, fieldsOf(asked, "id"))),
+    handle: async (asked) => JSON.stringify(await eraseRequest(asked.gate, asked.actor, await fieldsOf(asked, "id"))),
   },
   ...RUN_ROUTES,
   ...GRANT_ROUTES,

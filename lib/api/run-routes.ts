@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parseBody, runOf } from "@/lib/model/input";
+import { runOf } from "@/lib/model/input";
 import type { Actor } from "@/lib/model/types/identity";
 import { closeRun } from "@/lib/operations/runs/close";
 import { dismissalBody, dismissFindings } from "@/lib/operations/runs/dismiss";
@@ -10,6 +10,7 @@ import { resumeBody, resumeRun } from "@/lib/operations/runs/resume";
 import { scan, scanBody } from "@/lib/operations/runs/scan";
 import { startBody, startRun } from "@/lib/operations/runs/start";
 import { reportStep, stepBody } from "@/lib/operations/runs/step";
+import { readFields } from "@/lib/records/bodies";
 import type { Gate } from "@/lib/records/gate";
 import { renderRun } from "@/lib/records/render";
 import { fieldsOf, type Route } from "./route";
@@ -22,7 +23,7 @@ function onRun(
 ): Pick<Route, "query" | "handle"> {
   return {
     query: NO_QUERY,
-    handle: async (asked) => JSON.stringify(await operation(asked.gate, asked.actor, fieldsOf(asked, "run"))),
+    handle: async (asked) => JSON.stringify(await operation(asked.gate, asked.actor, await fieldsOf(asked, "run"))),
   };
 }
 
@@ -107,6 +108,6 @@ export const RUN_ROUTES: Route[] = [
     query: NO_QUERY,
     body: scanBody,
     answers: "findings",
-    handle: async ({ gate, actor, body }) => JSON.stringify(await scan(gate, actor, parseBody(body))),
+    handle: async ({ gate, actor, body }) => JSON.stringify(await scan(gate, actor, await readFields(gate, body))),
   },
 ];

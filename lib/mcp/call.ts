@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { STATUS_TOOL } from "@/lib/calls/tool-names";
 import { parseInput, runName } from "@/lib/model/input";
-import { type Exact, type ExactObject, stringifyExact } from "@/lib/model/json";
+import { type Exact, type ExactObject, type JsonText, jsonOf, stringifyExact } from "@/lib/model/json";
 import { Problem } from "@/lib/model/problem";
 import { isUnderWay } from "@/lib/model/status";
 import { SECOND } from "@/lib/model/time";
@@ -18,6 +18,8 @@ export interface ToolCall {
   gate: Gate;
   actor: Actor;
   params: ExactObject;
+  /** The arguments, if they are too large to be among `params`. */
+  large?: JsonText;
   /** From the header; `_meta` overrides it. */
   run: string | undefined;
   /** Its `waitMs` is how long a call may wait for a person. */
@@ -46,21 +48,21 @@ function until(caller: Caller, deadline: number): Caller {
 }
 
 async function submit(
-  { gate, actor, params, run }: ToolCall,
+  { gate, actor, params, large, run }: ToolCall,
   payload: Exact,
   caller: Caller,
 ): Promise<[RequestView, joined: boolean]> {
   const meta = [...((params.get("_meta") as ExactObject | undefined) ?? [])];
   const own = parseInput(ownMeta, Object.fromEntries(meta.filter(([key]) => key.startsWith("holdpoint/"))));
-  const body = new Map<string, Exact>([
+  const fields = new Map<string, Exact>([
     ["action", await resolveTool(gate, actor, { name: params.get("name") as string })],
-    ["payload", payload],
     ["run", own["holdpoint/run"] ?? run ?? null],
     ["reason", own["holdpoint/reason"] ?? null],
     ["dryRun", own["holdpoint/dryRun"] ?? null],
     ["join", true],
   ]);
-  const { request, how } = await submitRequest(gate, actor, { body: stringifyExact(body) }, caller);
+  const body = `${stringifyExact(fields).slice(0, -1)},"payload":${jsonOf(large ?? payload)}}`;
+  const { request, how } = await submitRequest(gate, actor, { body }, caller);
   return [request, how === "joined"];
 }
 

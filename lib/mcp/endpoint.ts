@@ -5,7 +5,7 @@ import { waitQuery } from "@/lib/api/route";
 import type { Visit } from "@/lib/api/visit";
 import { bearerOf, sendJson, sendProblem } from "@/lib/api/wire";
 import { parseInput } from "@/lib/model/input";
-import { type Exact, type ExactObject, MAX_DEPTH, parseExact, stringifyExact } from "@/lib/model/json";
+import { type Exact, type ExactObject, parseExact, stringifyExact } from "@/lib/model/json";
 import { requireAgent } from "@/lib/model/permissions";
 import { Problem, problemOf } from "@/lib/model/problem";
 import { SECOND } from "@/lib/model/time";
@@ -14,6 +14,7 @@ import { authenticate } from "@/lib/operations/identity/authenticate";
 import { listTools } from "@/lib/operations/tools/list";
 import type { Gate } from "@/lib/records/gate";
 import { callTool } from "./call";
+import { readMessage } from "./message";
 import { negotiate } from "./protocol";
 import { exactly } from "./results";
 import { resultFor, toolFor } from "./revisions";
@@ -57,11 +58,9 @@ function fill(frame: ExactObject, result: ExactObject): ExactObject {
 async function serve(gate: Gate, actor: Actor, visit: Visit, outgoing: ServerResponse): Promise<void> {
   const incoming = outgoing.req;
   const { wait } = parseInput(query, Object.fromEntries(new URLSearchParams(/\?.*/.exec(incoming.url ?? "")?.[0])));
-  const body = await visit.read();
+  const sent = await visit.read();
   await visit.work(MESSAGE_WEIGHT);
-  // Arguments lie one level deeper than a payload does.
-  const message = parseExact(body, MAX_DEPTH + 1);
-  if (!(message instanceof Map)) throw new Problem("invalid_input", "The body must be one JSON-RPC message.");
+  const { message, body, large } = await readMessage(gate, sent);
   const { status, text, legacy } = await negotiate(incoming, body);
   const method = message.get("method");
   const onTools = status === 200 && (method === "tools/call" || method === "tools/list");
@@ -73,7 +72,10 @@ async function serve(gate: Gate, actor: Actor, visit: Visit, outgoing: ServerRes
   else {
     const params = message.get("params") as ExactObject;
     const run = incoming.headers["holdpoint-run"] as string | undefined;
-    result = resultFor(await callTool({ gate, actor, params, run, caller: visit.caller(wait * SECOND) }), legacy);
+    result = resultFor(
+      await callTool({ gate, actor, params, large, run, caller: visit.caller(wait * SECOND) }),
+      legacy,
+    );
   }
   const id = stringifyExact(message.get("id") as Exact);
   sendJson(outgoing, 200, `{"jsonrpc":"2.0","id":${id},"result":${stringifyExact(fill(frame, result))}}`);

@@ -3,6 +3,7 @@ import {
   type Exact,
   ExactNumber,
   type ExactObject,
+  JsonText,
   MAX_BODY_BYTES,
   parseExact,
   pointerTo,
@@ -61,7 +62,14 @@ export function parsePayload(text: string): ExactObject {
 
 export const digestToApprove = "is required to approve: send the digest of the request that you were shown";
 
-export const exactValue = z.custom<Exact>();
+/** For the fields of a body that may be large, and then come as text. */
+export const exactValue = z.custom<Exact | JsonText>();
+export const objectOrText = z
+  .custom<ExactObject | JsonText>(
+    (value) => value instanceof Map || (value instanceof JsonText && value.json.startsWith("{")),
+    "must be a JSON object",
+  )
+  .meta({ type: "object" });
 
 /** Names end up in indexes, logs and file names of every kind, so they are plain. */
 export function printable(max: number): z.ZodString {
@@ -105,5 +113,6 @@ export const runOf = z.strictObject({ run: runName, agent: agentName.optional() 
 
 /** For a field of a body whose digits do not matter: makes it what `JSON.parse` would have given. */
 export function plain(value: unknown): unknown {
+  if (value instanceof JsonText) return JSON.parse(value.json);
   return value instanceof Map || value instanceof ExactNumber ? JSON.parse(stringifyExact(value)) : value;
 }

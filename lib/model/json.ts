@@ -13,6 +13,15 @@ export class ExactNumber {
 export type ExactObject = Map<string, Exact>;
 export type Exact = null | boolean | string | ExactNumber | Exact[] | ExactObject;
 
+/** An object or a list that was checked on another thread, as `stringifyExact` wrote it there. */
+export class JsonText {
+  constructor(readonly json: string) {}
+}
+
+export function jsonOf(value: Exact | JsonText): string {
+  return value instanceof JsonText ? value.json : stringifyExact(value);
+}
+
 export function pointerTo(path: readonly PropertyKey[]): string {
   return path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
 }

@@ -142,9 +142,9 @@ export class ConfigCache {
 
 async function compileStored(text: string): Promise<Policy> {
   // Most commands never judge a request, and start faster without the compilers.
-  const { compilePolicy } = await import("@/lib/policy/compile");
+  const { compileKept } = await import("@/lib/policy/draft");
   try {
-    return compilePolicy(text);
+    return compileKept(text);
   } catch (error) {
     const problem = new Problem("unavailable", "This version cannot read the stored policy. An admin must apply one.");
     problem.cause = (error as Error).message;

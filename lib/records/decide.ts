@@ -1,7 +1,7 @@
 import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import type { Batch, Tx } from "@/db/writer";
-import type { ExactObject } from "@/lib/model/json";
+import type { ExactObject, JsonText } from "@/lib/model/json";
 import { Problem } from "@/lib/model/problem";
 import { amongDeciders } from "@/lib/model/quorum";
 import type { UserActor } from "@/lib/model/types/identity";
@@ -22,7 +22,7 @@ export interface Say {
   decision: "approve" | "reject";
   digest?: string | null;
   note?: string | null;
-  payload?: ExactObject | null;
+  payload?: ExactObject | JsonText | null;
   preview?: string | null;
 }
 
@@ -110,7 +110,9 @@ export function decide(gate: Gate, actor: UserActor, say: Say, known?: Loaded): 
     await requirePending(store.read, seen);
     // A no is never held up by the policy, or by a call that has changed since.
     const request = say.decision === "approve" ? (loaded ?? (await load(store.read, seen))) : null;
-    const judgement = request ? rejudge(config, request, gate.now()) : { config, seen, ruling: null, changed: null };
+    const judgement = request
+      ? await rejudge(gate, config, request, gate.now())
+      : { config, seen, ruling: null, changed: null };
     const edit = request && say.payload ? await prepareEdit(gate, config, request, say.payload) : null;
     const said = { ...say, actor, judgement, edit, now: () => gate.now() };
     // An edit reads its run and its equals, and would not see what others in one batch have done to them.

@@ -2,7 +2,7 @@ import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { explainBlockedEdit } from "@/lib/model/cause";
 import { requestDigest, seal, sealText } from "@/lib/model/chain";
-import { type ExactObject, stringifyExact } from "@/lib/model/json";
+import { type ExactObject, type JsonText, jsonOf } from "@/lib/model/json";
 import { afterEdit, awaits, isMet, isStrict, type Quorum, withApproval } from "@/lib/model/quorum";
 import { sha256 } from "@/lib/model/secrets";
 import { isInDoubt, isOpen } from "@/lib/model/status";
@@ -32,11 +32,11 @@ export async function prepareEdit(
   gate: Gate,
   config: Config,
   request: Loaded,
-  payload: ExactObject,
+  payload: ExactObject | JsonText,
 ): Promise<Submission | null> {
   const { agent, action, fingerprint } = request.row;
   const context = contentOf(request, "context");
-  const body = bodyOf(request, stringifyExact(payload));
+  const body = bodyOf(request, jsonOf(payload));
   const edit = await prepare(gate, config, { agent, body, keyed: false, now: gate.now() });
   if (edit.fingerprint === fingerprint) return null;
   const contents = { payload: edit.contents.payload, call: edit.contents.call };

@@ -2,7 +2,7 @@ import type { RunRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { explainStop } from "@/lib/model/cause";
 import { type Sealed, seal, sealText } from "@/lib/model/chain";
-import { type Exact, shorten, stringifyExact } from "@/lib/model/json";
+import { type Exact, type JsonText, jsonOf, parseExact, shorten } from "@/lib/model/json";
 import { sha256 } from "@/lib/model/secrets";
 import type { Actor } from "@/lib/model/types/identity";
 import type { FailureKind } from "@/lib/model/types/job";
@@ -10,7 +10,9 @@ import type { Finished } from "@/lib/model/types/run";
 import type { OutputCheck, Policy } from "@/lib/policy/policy";
 import type { Job } from "@/lib/policy/read-jobs";
 import { checkOutput } from "@/lib/policy/results";
+import { type Chore, doChore } from "./apart";
 import { appendAudit } from "./append-audit";
+import type { Config } from "./config";
 import type { Gate } from "./gate";
 import { countFired, type Stop } from "./guards/stop";
 import { settleRun } from "./jobs/outcome";
@@ -18,8 +20,8 @@ import { type Proof, prove } from "./jobs/proof";
 
 /** What is said of a run at its end. */
 export interface Report {
-  output?: Exact;
-  error?: Exact;
+  output?: Exact | JsonText;
+  error?: Exact | JsonText;
   exitCode?: number | null;
   failure?: FailureKind | null;
   fault?: string | null;
@@ -63,25 +65,53 @@ function judgeOutput(outputSchema: OutputCheck | null, output: Exact | undefined
   return (isJob ? isEmpty : isBlank)(output) ? nothing : { status: "succeeded", problems: [] };
 }
 
+interface Said {
+  agent: string;
+  job: string | undefined;
+  /** Both as JSON. */
+  output: string | undefined;
+  error: string | undefined;
+  /** Whether the output decides how the run ended. */
+  judged: boolean;
+}
+
+export const READ_ENDING: Chore<Said, Omit<Ending, "job" | "facts">> = {
+  name: "readEnding",
+  run({ policy, redact }, { agent, judged, error, ...said }) {
+    const job = said.job === undefined ? undefined : policy.jobs.get(said.job);
+    const output = said.output === undefined ? undefined : parseExact(said.output);
+    const text = said.output && redact(said.output);
+    return {
+      verdict: judged
+        ? judgeOutput(outputSchemaOf(policy, agent, job), output, job !== undefined)
+        : { status: "succeeded", problems: [] },
+      output: text === undefined ? undefined : seal(text),
+      outputHash: job && text && !isEmpty(output) ? sha256(text).slice(0, 16) : null,
+      error: error ? shorten(error.startsWith('"') ? JSON.parse(redact(error)) : redact(error), 10_000) : null,
+    };
+  },
+};
+
 /** With `needsOutput` false, the report is believed without one. */
-export function readEnding(
-  { transports }: Gate,
-  policy: Policy,
+export async function readEnding(
+  gate: Gate,
+  config: Config,
   { agent, job, needsOutput = true }: { agent: string; job: Job | undefined; needsOutput?: boolean },
   { output, error, exitCode = null, failure = null, fault = null, attempts = null }: Report,
-): Ending {
-  const redacted = (value: Exact): string => transports.redact(stringifyExact(value));
-  const text = output === undefined ? undefined : redacted(output);
-  let verdict: Finished = { status: "succeeded", problems: [] };
-  if (error != null || exitCode || failure || fault) verdict = { status: "failed", problems: [] };
-  else if (needsOutput) verdict = judgeOutput(outputSchemaOf(policy, agent, job), output, job !== undefined);
+): Promise<Ending> {
+  const failed = Boolean(error != null || exitCode || failure || fault);
+  const said = {
+    agent,
+    job: job?.name,
+    output: output === undefined ? undefined : jsonOf(output),
+    error: error == null ? undefined : jsonOf(error),
+    judged: needsOutput && !failed,
+  };
+  const read = await doChore(gate, config, READ_ENDING, said, (said.output?.length ?? 0) + (said.error?.length ?? 0));
   return {
+    ...read,
     job,
-    verdict,
-    output: text === undefined ? undefined : seal(text),
-    outputHash: job && text && !isEmpty(output) ? sha256(text).slice(0, 16) : null,
-    error:
-      error == null ? null : shorten(typeof error === "string" ? JSON.parse(redacted(error)) : redacted(error), 10_000),
+    verdict: failed ? { status: "failed", problems: [] } : read.verdict,
     facts: { exitCode, failure, fault: fault ?? (exitCode ? "exit_code" : null), attempts },
   };
 }

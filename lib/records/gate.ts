@@ -5,14 +5,14 @@ import { iso } from "@/lib/model/time";
 import type { Connector } from "@/lib/model/types/call";
 import type { Provider } from "@/lib/model/types/sign-in";
 import type { Transports } from "@/lib/transports/transports";
+import type { Apart } from "./apart";
 import { Changes } from "./changes";
 import type { SigningFiles } from "./checkpoints/files";
 import { acceptRestoredLog } from "./checkpoints/give-up";
-import { type Config, ConfigCache } from "./config";
+import { ConfigCache } from "./config";
 import { KeyRates } from "./guards/rate";
 import type { StudyApart } from "./policies/study";
 import { recoverFromBackup } from "./restore";
-import type { Submission, Submitted } from "./submission";
 import type { Slot } from "./work";
 
 /** All that an operation works with. */
@@ -24,8 +24,8 @@ export interface Gate {
   rates: KeyRates;
   /** Takes room for a call if the connector has some and nothing waits for it. Only a server has workers. */
   reserve?(connector: Connector): Slot | undefined;
-  /** Prepares a submission on another thread. The built server has one. */
-  prepareApart?(config: Config, submitted: Submitted): Promise<Submission>;
+  /** Does chores on another thread. The built server has one. */
+  prepareApart?: Apart;
   /** Works on a policy's draft on another thread. The built server has one. */
   studyApart?: StudyApart;
   now(): number;

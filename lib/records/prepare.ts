@@ -1,11 +1,14 @@
+import { type Chore, doChore } from "./apart";
 import type { Config } from "./config";
 import type { Gate } from "./gate";
 import { contentOf, type Loaded } from "./load";
 import { prepareSubmission, type Submission, type Submitted } from "./submission";
 import { lookUpTool } from "./tools";
 
-/** Beyond this length, parsing, judging and scanning would hold up other requests for milliseconds. */
-const LARGE_BODY = 32 * 1024;
+export const PREPARE: Chore<Submitted, Submission> = {
+  name: "prepare",
+  run: ({ policy, scope }, submitted) => prepareSubmission(policy, scope, submitted),
+};
 
 /** What the agent would have to send to ask for this request as it stands, or with another payload. */
 export function bodyOf(request: Loaded, payload?: string): string {
@@ -17,9 +20,7 @@ export function bodyOf(request: Loaded, payload?: string): string {
 
 /** Prepares a small body here, and a large one on another thread. */
 export function prepareOnce(gate: Gate, config: Config, submitted: Submitted): Submission | Promise<Submission> {
-  return gate.prepareApart && submitted.body.length > LARGE_BODY
-    ? gate.prepareApart(config, submitted)
-    : prepareSubmission(config.policy, config.agents.get(submitted.agent)?.scope, submitted);
+  return doChore(gate, config, PREPARE, submitted, submitted.body.length);
 }
 
 /** A call of an upstream's tool that the policy does not block is judged once more, with what the upstream says of it. */

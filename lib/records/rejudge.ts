@@ -7,8 +7,10 @@ import { Problem } from "@/lib/model/problem";
 import type { AuditData } from "@/lib/model/types/audit";
 import type { Call, ToolIdentity } from "@/lib/model/types/call";
 import { deciderOf, judge } from "@/lib/policy/judge";
+import { type Chore, doChore, type Means } from "./apart";
 import { type Config, isForcedDry, isStale, Stale } from "./config";
 import { expireIfOverdue } from "./deadlines";
+import type { Gate } from "./gate";
 import { type Hold, holdsOn } from "./grants/likeness";
 import { setShare } from "./guards/meters";
 import { countFired } from "./guards/stop";
@@ -53,13 +55,10 @@ export function storedTool({ policy }: Config, request: Loaded): ToolIdentity | 
   return call?.type === "mcp" ? { name: call.tool, annotations: call.annotations } : undefined;
 }
 
-export function rejudge(config: Config, request: Loaded, now: number): Judgement {
+type Stored = { agent: string; request: Loaded; tool: ToolIdentity | undefined; now: number };
+
+function judgeStored({ policy, scope }: Means, { request, tool, now }: Stored): Omit<Judgement, "config" | "seen"> {
   const { row } = request;
-  const judgement: Judgement = { config, seen: row, ruling: null, changed: null };
-  // One that a person can retry may have been stopped by this very version, so its stored verdict clears nothing.
-  const untried = row.attempts === 0 && !row.uncertain;
-  const scope = config.agents.get(row.agent)?.scope;
-  if (untried && !scope && row.policyVersion === config.policyVersion && !config.policy.usesClock) return judgement;
   const payload = payloadOf(request);
   const context = contentOf(request, "context");
   const subject = {
@@ -69,19 +68,32 @@ export function rejudge(config: Config, request: Loaded, now: number): Judgement
     payload: parseExact(payload.text) as ExactObject,
     context: context ? (parseExact(context.text) as ExactObject) : null,
     reason: textOf(request, "reason"),
-    tool: storedTool(config, request),
+    tool,
     now,
   };
-  const verdict = judge(config.policy, subject, scope);
+  const verdict = judge(policy, subject, scope);
   const { ruling, call } = splitVerdict(verdict);
-  if (row.grantId !== null) judgement.holds = holdsOn(config.policy, subject, verdict.call);
-  if (call === callOf(request)) return { ...judgement, ruling };
+  const holds = row.grantId === null ? undefined : holdsOn(policy, subject, verdict.call);
+  if (call === callOf(request)) return { ruling, holds, changed: null };
   const contents = {
     payload: seal(payload.text, payload.salt),
     context: context && seal(context.text, context.salt),
     call: call ? seal(call) : undefined,
   };
-  return { ...judgement, ruling, changed: { call: contents.call, digest: requestDigest(row.action, contents) } };
+  return { ruling, holds, changed: { call: contents.call, digest: requestDigest(row.action, contents) } };
+}
+
+export const REJUDGE: Chore<Stored, ReturnType<typeof judgeStored>> = { name: "rejudge", run: judgeStored };
+
+export async function rejudge(gate: Gate, config: Config, request: Loaded, now: number): Promise<Judgement> {
+  const { row } = request;
+  const judgement: Judgement = { config, seen: row, ruling: null, changed: null };
+  // One that a person can retry may have been stopped by this very version, so its stored verdict clears nothing.
+  const untried = row.attempts === 0 && !row.uncertain;
+  const scope = config.agents.get(row.agent)?.scope;
+  if (untried && !scope && row.policyVersion === config.policyVersion && !config.policy.usesClock) return judgement;
+  const stored = { agent: row.agent, request, tool: storedTool(config, request), now };
+  return { ...judgement, ...(await doChore(gate, config, REJUDGE, stored, row.size)) };
 }
 
 export function fits(tx: Tx, row: RequestRow | undefined, { config, seen }: Judgement): row is RequestRow {

@@ -1,18 +1,21 @@
 import { type ExactNumber, type ExactObject, parseExact, stringifyExact } from "@/lib/model/json";
 import type { Call } from "@/lib/model/types/call";
-import type { ActionSpec, AgentGuards, Policy } from "@/lib/policy/policy";
+import type { ActionSpec, AgentGuards } from "@/lib/policy/policy";
+import type { Config } from "./config";
 import type { Loaded } from "./load";
 
 /** A request that this node holds under a lease: to send its call or, if `verifyUntil` is set, to read it back. */
 export interface Work {
   request: Loaded;
-  /** As the policy had it when the work was taken. */
+  /** These are as they were when the work was taken. */
+  config: Config;
   action: ActionSpec;
   guards: AgentGuards;
 }
 
-export function workOn(request: Loaded, policy: Policy): Work {
-  return { request, action: policy.action(request.row.action), guards: policy.guardsFor(request.row.agent) };
+export function workOn(request: Loaded, config: Config): Work {
+  const { policy } = config;
+  return { request, config, action: policy.action(request.row.action), guards: policy.guardsFor(request.row.agent) };
 }
 
 /** Room for one call in a connector's lane. Call it exactly once: with the work to do, or without to give it back. */
@@ -22,7 +25,7 @@ export type Slot = (work?: Work) => void;
 export type Recording = () => Promise<unknown>;
 
 /** The part of a result that the action's `resultSchema` describes. */
-export function checkedPart({ type }: Call, result: string): string {
+export function checkedPart({ type }: Pick<Call, "type">, result: string): string {
   if (type === "mcp") return stringifyExact((parseExact(result) as ExactObject).get("structuredContent") ?? null);
   return type === "http" ? answerOf(result).bodyText : result;
 }

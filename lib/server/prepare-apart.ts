@@ -1,26 +1,27 @@
 import type Tinypool from "tinypool";
-import type { AgentRow } from "@/db/rows";
 import { Problem } from "@/lib/model/problem";
 import { MINUTE } from "@/lib/model/time";
-import type { Gate } from "@/lib/records/gate";
-import type { Prepared, Task } from "./thread";
+import type { Apart } from "@/lib/records/apart";
+import type { Done, Task } from "./thread";
 
-/** One thread, which starts with the first large submission and ends a minute after the last. */
-export function threadForLargeBodies(): NonNullable<Gate["prepareApart"]> {
+/** One thread, which starts with the first large text and ends a minute after the last. */
+export function threadForLargeBodies(): Apart {
   const filename = new URL("thread.js", import.meta.url).href;
   let pool: Promise<Tinypool> | undefined;
-  return async (config, submitted) => {
+  return async ({ transports }, config, { name }, input) => {
     pool ??= import("tinypool").then(
       (module) => new module.default({ filename, minThreads: 0, maxThreads: 1, idleTimeout: MINUTE }),
     );
     const task: Task = {
       policyText: config.policyText,
-      agent: config.agents.get(submitted.agent)?.row as AgentRow,
-      submitted,
+      name,
+      input,
+      agent: input.agent === undefined ? undefined : config.agents.get(input.agent)?.row,
+      secrets: transports.secrets(),
     };
-    const prepared: Prepared = await pool.then((threads) => threads.run(task));
-    if ("submission" in prepared) return prepared.submission;
-    const { code, detail, errors } = prepared.problem;
+    const done: Done = await pool.then((threads) => threads.run(task));
+    if ("value" in done) return done.value as never;
+    const { code, detail, errors } = done.problem;
     throw new Problem(code, detail, { errors });
   };
 }

@@ -1,29 +1,60 @@
-// The entry of the thread that prepares large submissions, and of the policy editor's. It is built into dist/thread.js.
+// The entry of the thread that does chores, and of the policy editor's. It is built into dist/thread.js.
 import type { AgentRow } from "@/db/rows";
+import { CUT_ARGUMENTS } from "@/lib/mcp/message";
 import { Problem, type ProblemData } from "@/lib/model/problem";
+import { READ_ANSWER } from "@/lib/operations/execution/send";
+import { READ_REPORT } from "@/lib/operations/requests/report";
+import { SCAN } from "@/lib/operations/runs/scan";
 import { compilePolicy } from "@/lib/policy/compile";
 import type { Policy } from "@/lib/policy/policy";
+import type { Chore } from "@/lib/records/apart";
+import { CHECK_PAYLOAD, SPLIT_BODY } from "@/lib/records/bodies";
 import { agentConfig } from "@/lib/records/config";
-import { prepareSubmission, type Submission, type Submitted } from "@/lib/records/submission";
+import { READ_ENDING } from "@/lib/records/finish";
+import { READ_REPORTED } from "@/lib/records/guards/results";
+import { PREPARE } from "@/lib/records/prepare";
+import { REJUDGE } from "@/lib/records/rejudge";
+import { Redactor } from "@/lib/transports/redactor";
 
 export { runStudy } from "@/lib/records/policies/study";
 
+const CHORES: Chore<never, unknown>[] = [
+  CHECK_PAYLOAD,
+  CUT_ARGUMENTS,
+  PREPARE,
+  READ_ANSWER,
+  READ_ENDING,
+  READ_REPORT,
+  READ_REPORTED,
+  REJUDGE,
+  SCAN,
+  SPLIT_BODY,
+];
+
 export interface Task {
+  name: string;
+  input: unknown;
   /** A compiled policy holds functions, and cannot cross. */
   policyText: string;
-  agent: AgentRow;
-  submitted: Submitted;
+  agent: AgentRow | undefined;
+  secrets: string[];
 }
 
-export type Prepared = { submission: Submission } | { problem: ProblemData };
+/** A class does not cross a thread. */
+export type Done = { value: unknown } | { problem: ProblemData };
 
 let compiled: { text: string; policy: Policy } | undefined;
+const redactor = new Redactor();
 
-export default async function prepare({ policyText, agent, submitted }: Task): Promise<Prepared> {
+export default async function work({ name, input, policyText, agent, secrets }: Task): Promise<Done> {
+  const chore = CHORES.find((one) => one.name === name);
+  if (!chore) throw new Error(`The thread does not know the chore ${name}.`);
   if (compiled?.text !== policyText) compiled = { text: policyText, policy: compilePolicy(policyText) };
   const { policy } = compiled;
+  redactor.learn(secrets);
   try {
-    return { submission: prepareSubmission(policy, (await agentConfig(agent)).scope, submitted) };
+    const scope = agent && (await agentConfig(agent)).scope;
+    return { value: chore.run({ policy, scope, redact: redactor.redact }, input as never) };
   } catch (error) {
     if (error instanceof Problem) return { problem: error.toJSON() };
     throw error;

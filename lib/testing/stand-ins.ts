@@ -38,6 +38,7 @@ export function standIns(calls: Call[], respond: TestGateOptions["respond"]): Tr
     probe: async () => ({ ok: true, detail: "It is a stand-in." }),
     missingSecrets: () => [],
     redact: (text) => text,
+    secrets: () => [],
     close: async () => {},
   };
 }

@@ -1,4 +1,4 @@
-import { type Exact, ExactNumber, type ExactObject, parseExact } from "@/lib/model/json";
+import { type Exact, ExactNumber, type ExactObject, MAX_DEPTH, parseExact, stringifyExact } from "@/lib/model/json";
 import { edgesBeforeUnescaping, unescapedLayers } from "./escapes";
 
 const REDACTED = "[redacted]";
@@ -107,6 +107,14 @@ export class Redactor {
     }
     this.#needles = [...needles.values()].sort((a, b) => a.text.length - b.text.length);
   }
+
+  /** For another thread's redactor to learn. */
+  get secrets(): string[] {
+    return [...this.#secrets];
+  }
+
+  /** The same exact JSON, compact. A caller may have wrapped a report that was already at the limit of depth. */
+  readonly redact = (jsonText: string): string => stringifyExact(this.json(jsonText, 2 * MAX_DEPTH));
 
   text(text: string): string {
     return this.#replace(text, 1, false);

@@ -1,5 +1,5 @@
 import { literalCredentials } from "@/lib/calls/credentials";
-import { MAX_DEPTH, shorten, stringifyExact } from "@/lib/model/json";
+import { shorten } from "@/lib/model/json";
 import type { Call, Connector, Listing, McpConnector, Outcome } from "@/lib/model/types/call";
 import { type Channel, type Limit, outcome, reach, type SendOptions, Unsendable, unanswered } from "./channel";
 import { type Freshness, Listings } from "./listings";
@@ -19,6 +19,8 @@ export interface Transports {
   missingSecrets(connector: Connector): string[];
   /** The same exact JSON, compact, with every known secret removed. */
   redact(jsonText: string): string;
+  /** What `redact` removes. */
+  secrets(): string[];
   /** Ends the calls still in flight, each with a true outcome, and lets go of all connections. */
   close(): Promise<void>;
 }
@@ -104,8 +106,8 @@ export function createTransports(env: NodeJS.ProcessEnv): Transports {
       for (const [name, { type }] of channels) if (type === "mcp" && !names.includes(name)) void retire(name);
     },
     missingSecrets,
-    // A caller may have wrapped a report that was already at the limit.
-    redact: (jsonText) => stringifyExact(redactor.json(jsonText, 2 * MAX_DEPTH)),
+    redact: redactor.redact,
+    secrets: () => redactor.secrets,
     async close() {
       closed = true;
       for (const limit of inFlight) reach(limit, "shutdown");

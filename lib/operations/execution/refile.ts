@@ -16,10 +16,11 @@ async function refile(gate: Gate, config: Config, rows: RequestRow[]): Promise<b
       row.policyVersion < config.policyVersion &&
       (row.quorum !== null || config.policy.rulesFor(row.agent, row.action).some((rule) => rule.need)),
   );
-  const moves = (await loadAll(gate.store.read, concerned)).flatMap((request) => {
-    const judgement = rejudge(config, request, gate.now());
-    const { ruling } = judgement;
-    const same = JSON.stringify(ruling?.needs) === JSON.stringify(quorumOf(request.row).needs);
+  const loaded = await loadAll(gate.store.read, concerned);
+  const judgements = await Promise.all(loaded.map((request) => rejudge(gate, config, request, gate.now())));
+  const moves = judgements.flatMap((judgement) => {
+    const { ruling, seen } = judgement;
+    const same = JSON.stringify(ruling?.needs) === JSON.stringify(quorumOf(seen).needs);
     return !ruling || ruling.effect === "block" || same ? [] : { judgement, needs: ruling.needs };
   });
   if (moves.length === 0) return true;

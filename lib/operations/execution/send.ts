@@ -6,11 +6,13 @@ import { SYSTEM } from "@/lib/model/permissions";
 import type { Call, Connector, Outcome } from "@/lib/model/types/call";
 import type { ActionSpec } from "@/lib/policy/policy";
 import { checkResult } from "@/lib/policy/results";
+import { type Chore, doChore } from "@/lib/records/apart";
 import { appendAudit } from "@/lib/records/append-audit";
 import { awaitsAnswer, endAttempt, warrant } from "@/lib/records/attempts";
 import { isOverdue } from "@/lib/records/deadlines";
 import { changeAfter, unverified } from "@/lib/records/endings";
 import type { Gate } from "@/lib/records/gate";
+import { classify } from "@/lib/records/guards/classifier";
 import { noteReadings, type Reading, readResult } from "@/lib/records/guards/results";
 import { callOf } from "@/lib/records/load";
 import { transition } from "@/lib/records/transition";
@@ -77,18 +79,33 @@ function record(tx: Tx, row: RequestRow, { gate, started, action, outcome, resul
   if (row.status === "completed" && row.readOnly && !row.approved && gate.changes.isWatched(row.seq)) row.told = 1;
 }
 
+export const READ_ANSWER: Chore<
+  { agent: string; action: string; type: Call["type"]; outcome: Outcome },
+  Pick<Sent, "reading" | "result" | "miss">
+> = {
+  name: "readAnswer",
+  run({ policy }, { agent, type, outcome: { kind, result: text }, ...answered }) {
+    const action = policy.action(answered.action);
+    const checked = kind === "success" && action.resultSchema && text !== null;
+    return {
+      miss: checked ? checkResult(action, checkedPart({ type }, text)) : null,
+      reading: readResult(policy.guardsFor(agent), text),
+      result: text === null ? undefined : seal(text),
+    };
+  },
+};
+
 /** Sends the stored call, once. The outcome is stored by what this returns. */
-export async function sendCall(gate: Gate, { request, action, guards }: Work): Promise<Recording> {
+export async function sendCall(gate: Gate, { request, config, action, guards }: Work): Promise<Recording> {
   const { row } = request;
   const call: Call = JSON.parse(callOf(request) as string);
   const options = { requestId: row.id, readOnly: row.readOnly === 1 };
   const outcome = isOverdue(row, gate.now())
     ? LEASE_LAPSED
     : await gate.transports.send(action.connector as Connector, call, options);
-  const text = outcome.result;
-  const checked = outcome.kind === "success" && action.resultSchema && text !== null;
-  const miss = checked ? checkResult(action, checkedPart(call, text)) : null;
-  const reading = await readResult(gate.transports, guards, text);
-  const sent = { reading, gate, started: row, action, outcome, result: text === null ? undefined : seal(text), miss };
+  const answered = { agent: row.agent, action: row.action, type: call.type, outcome };
+  const { reading, result, miss } = await doChore(gate, config, READ_ANSWER, answered, outcome.result?.length ?? 0);
+  reading.screening = await classify(gate.transports, guards, reading.screening);
+  const sent = { reading, gate, started: row, action, outcome, result, miss };
   return () => gate.store.batch(recordAll, sent);
 }

@@ -25,7 +25,7 @@ const takeAll: Batch<Candidate, Work | null> = async (tx, candidates) => {
     const row = rows.get(request.row.seq);
     // Another node was first, or something changed: the next look finds what is due then.
     if (!fits(tx, row, judgement) || row.dueAt !== request.row.dueAt) return null;
-    const work = workOn({ ...request, row }, judgement.config.policy);
+    const work = workOn({ ...request, row }, judgement.config);
     if (row.verifyUntil !== null) {
       tx.staged.requests.set(row.seq, Object.assign(row, { owner: gate.node, dueAt: null, deadlineAt: at + LEASE_MS }));
       return work;
@@ -47,7 +47,9 @@ export async function takeDue(gate: Gate, connector: string, busy: number): Prom
   if (config.paused || room <= 0) return null;
   const due = await loadAll(gate.store.read, fitting(await gate.store.read.dueRequests(connector, gate.now(), room)));
   if (due.length === 0) return null;
-  const candidates = due.map((request) => ({ gate, request, judgement: rejudge(config, request, gate.now()) }));
+  const candidates = await Promise.all(
+    due.map(async (request) => ({ gate, request, judgement: await rejudge(gate, config, request, gate.now()) })),
+  );
   const results = await Promise.allSettled(candidates.map((candidate) => gate.store.batch(takeAll, candidate)));
   const taken = results.flatMap((result) => (result.status === "fulfilled" && result.value) || []);
   const failure = results.find((result) => result.status === "rejected");

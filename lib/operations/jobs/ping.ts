@@ -99,7 +99,7 @@ export async function receivePing(gate: Gate, ping: Ping): Promise<void> {
     if (!job) throw unknownUrl();
     const checks = { agent: job.agent, job, needsOutput: !isProvenByPing(config.policy, job) };
     const ending =
-      signal !== "start" && signal !== "log" && readEnding(gate, config.policy, checks, reportOf(ping, body));
+      signal !== "start" && signal !== "log" && (await readEnding(gate, config, checks, reportOf(ping, body)));
     await gate.store.write(async (tx) => {
       if (isStale(tx, config)) throw new Stale();
       const at = gate.now();

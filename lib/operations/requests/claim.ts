@@ -49,7 +49,7 @@ export async function claimRequest(gate: Gate, actor: Actor, input: { id: string
     // Not a 409, on which clients wait and claim again.
     if (seen.original !== null && !edited) throw new Problem("edit_not_acknowledged", EDITED);
     if (isRepeat) return seen;
-    const judgement = rejudge(config, await load(gate.store.read, seen), gate.now());
+    const judgement = await rejudge(gate, config, await load(gate.store.read, seen), gate.now());
     return gate.store.write<RequestRow>(async (tx) => {
       const row = await judgedRow(tx, judgement);
       const at = gate.now();

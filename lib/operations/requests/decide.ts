@@ -1,9 +1,10 @@
 import * as z from "zod";
-import { digestToApprove, exactObject, note, parseInput, parsePayload } from "@/lib/model/input";
+import { digestToApprove, note, objectOrText, parseInput } from "@/lib/model/input";
 import { requireReviewer } from "@/lib/model/permissions";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
 import { answer, type Caller } from "@/lib/records/answer";
+import { readPayload } from "@/lib/records/bodies";
 import { decide } from "@/lib/records/decide";
 import type { Gate } from "@/lib/records/gate";
 
@@ -12,7 +13,7 @@ export const decisionBody = z
     decision: z.enum(["approve", "reject"]),
     digest: z.string().nullish(),
     note,
-    payload: exactObject.nullish().describe("An edit: the whole new payload."),
+    payload: objectOrText.nullish().describe("An edit: the whole new payload."),
   })
   .refine((body) => body.decision === "reject" || body.digest, { path: ["digest"], error: digestToApprove })
   .refine((body) => body.decision === "approve" || !body.payload, {
@@ -36,6 +37,9 @@ const fromPage = z.looseObject({ id: z.string(), payload: z.string().optional(),
 export async function decideOnPage(gate: Gate, actor: Actor, input: unknown): Promise<RequestView> {
   requireReviewer(actor);
   const { id, payload, preview, ...rest } = parseInput(fromPage, input);
-  const body = parseInput(decisionBody, { ...rest, payload: payload === undefined ? null : parsePayload(payload) });
+  const body = parseInput(decisionBody, {
+    ...rest,
+    payload: payload === undefined ? null : await readPayload(gate, payload),
+  });
   return answer(gate, actor, await decide(gate, actor, { id, preview, ...body }));
 }

@@ -1,10 +1,11 @@
 import * as z from "zod";
-import { parseInput, parsePayload } from "@/lib/model/input";
+import { parseInput } from "@/lib/model/input";
 import { requireReviewer } from "@/lib/model/permissions";
 import { approvalOf, awaits, isMet, type Quorum, withApproval } from "@/lib/model/quorum";
 import type { EditPreview } from "@/lib/model/types/decision";
 import type { Actor } from "@/lib/model/types/identity";
 import { deciderOf } from "@/lib/policy/judge";
+import { readPayload } from "@/lib/records/bodies";
 import { requirePending, staleDigest } from "@/lib/records/decide";
 import { assessEdit, prepareEdit } from "@/lib/records/edits";
 import type { Gate } from "@/lib/records/gate";
@@ -24,7 +25,7 @@ function prospect(quorum: Quorum, person: string): Pick<EditPreview, "outcome" |
 export async function previewEdit(gate: Gate, actor: Actor, input: unknown): Promise<EditPreview> {
   requireReviewer(actor);
   const { id, digest, payload: text } = parseInput(previewInput, input);
-  const payload = parsePayload(text);
+  const payload = await readPayload(gate, text);
   const { read } = gate.store;
   await gate.config.current();
   return gate.config.use(actor, async (config) => {
@@ -32,7 +33,7 @@ export async function previewEdit(gate: Gate, actor: Actor, input: unknown): Pro
     await requirePending(read, seen);
     if (digest !== seen.digest) throw staleDigest();
     const request = await load(read, seen);
-    const judgement = rejudge(config, request, gate.now());
+    const judgement = await rejudge(gate, config, request, gate.now());
     const quorum = await quorumNow(read, judgement);
     const refusal = editRefusal(seen, quorum, actor.email);
     if (refusal) throw refusal;

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { seal, sealText } from "@/lib/model/chain";
+import { type Sealed, seal, sealText } from "@/lib/model/chain";
 import { claimToken, exactValue, parseInput } from "@/lib/model/input";
-import { shorten, stringifyExact } from "@/lib/model/json";
+import { jsonOf, shorten } from "@/lib/model/json";
 import { requireAgent } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import { sha256 } from "@/lib/model/secrets";
@@ -9,15 +9,49 @@ import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
 import { checkResult } from "@/lib/policy/results";
 import { answer } from "@/lib/records/answer";
+import { type Chore, doChore } from "@/lib/records/apart";
 import { awaitsAnswer, endAttempt, warrant } from "@/lib/records/attempts";
 import { unverified } from "@/lib/records/endings";
 import type { Gate } from "@/lib/records/gate";
-import { noteReadings, readResult } from "@/lib/records/guards/results";
+import { classify } from "@/lib/records/guards/classifier";
+import { noteReadings, type Reading, readResult } from "@/lib/records/guards/results";
 import { findRequest } from "@/lib/records/load";
 
 export const resultBody = z
   .strictObject({ claim: claimToken, ok: z.boolean(), result: exactValue.optional(), error: exactValue.optional() })
   .refine((body) => !body.ok || body.error == null, { path: ["error"], error: "goes only with ok: false" });
+
+interface Said {
+  agent: string;
+  action: string;
+  ok: boolean;
+  /** Both as JSON. */
+  result: string | undefined;
+  error: string | undefined;
+}
+
+interface Read {
+  result: Sealed | undefined;
+  fault: string | null;
+  detail: Sealed | undefined;
+  reading: Reading;
+}
+
+export const READ_REPORT: Chore<Said, Read> = {
+  name: "readReport",
+  run({ policy, redact }, said) {
+    const error = said.error && redact(said.error);
+    const text = said.result === undefined ? error && `{"error":${error}}` : redact(said.result);
+    // An error that comes beside a result is read as well.
+    const all = said.result === undefined || error === undefined ? text : `[${text},${error}]`;
+    return {
+      result: text === undefined ? undefined : seal(text),
+      fault: said.ok ? checkResult(policy.action(said.action), text ?? "null") : null,
+      detail: sealText(error && shorten(said.error?.startsWith('"') ? JSON.parse(error) : error)),
+      reading: readResult(policy.guardsFor(said.agent), all ?? null),
+    };
+  },
+};
 
 /** Stores what came of an action that the agent ran. A late report still counts, and a repeated one changes nothing. */
 export async function reportResult(gate: Gate, actor: Actor, input: { id: string }): Promise<RequestView> {
@@ -26,16 +60,17 @@ export async function reportResult(gate: Gate, actor: Actor, input: { id: string
   const report = parseInput(resultBody, body);
   const owner = sha256(report.claim);
   const { action } = await findRequest(gate.store.read, actor, id);
-  const { policy } = await gate.config.current();
-  const error = report.error == null ? undefined : gate.transports.redact(stringifyExact(report.error));
-  const text =
-    report.result === undefined ? error && `{"error":${error}}` : gate.transports.redact(stringifyExact(report.result));
-  const result = text === undefined ? undefined : seal(text);
-  const fault = report.ok ? checkResult(policy.action(action), text ?? "null") : null;
-  const detail = sealText(error && shorten(typeof report.error === "string" ? JSON.parse(error) : error));
-  // An error that comes beside a result is read as well.
-  const all = report.result === undefined || error === undefined ? text : `[${text},${error}]`;
-  const reading = await readResult(gate.transports, policy.guardsFor(actor.name), all ?? null);
+  const config = await gate.config.current();
+  const said = {
+    agent: actor.name,
+    action,
+    ok: report.ok,
+    result: report.result === undefined ? undefined : jsonOf(report.result),
+    error: report.error == null ? undefined : jsonOf(report.error),
+  };
+  const length = (said.result?.length ?? 0) + (said.error?.length ?? 0);
+  const { result, fault, detail, reading } = await doChore(gate, config, READ_REPORT, said, length);
+  reading.screening = await classify(gate.transports, config.policy.guardsFor(actor.name), reading.screening);
 
   const reported = await gate.store.write(async (tx) => {
     const row = await findRequest(tx.q, actor, id);

@@ -75,7 +75,7 @@ export async function reviewRequest(gate: Gate, actor: Actor, { id }: { id: stri
   const decides = mayDecide(actor);
   const view = requestView(request, gate.publicUrl);
   const waits = row.status === "pending_approval";
-  const quorum = await quorumNow(read, waits ? rejudge(config, request, now) : { seen: row, ruling: null });
+  const quorum = await quorumNow(read, waits ? await rejudge(gate, config, request, now) : { seen: row, ruling: null });
   return {
     request: waits ? { ...view, approval: approvalOf(quorum, true) } : view,
     description: policy.action(row.action).description,

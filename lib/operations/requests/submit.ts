@@ -121,7 +121,7 @@ async function admitAndSend(gate: Gate, admission: Admission, slot: Slot): Promi
     const admitted = await gate.store.batch(admitAll, { ...admission, sender: gate.node });
     // Only a request that was recorded just now comes with its contents.
     const { request } = admitted;
-    if ("row" in request && request.row.status === "executing") work = workOn(request, admission.config.policy);
+    if ("row" in request && request.row.status === "executing") work = workOn(request, admission.config);
     return admitted;
   } finally {
     slot(work);

@@ -47,7 +47,7 @@ export async function finishRun(gate: Gate, actor: Actor, input: unknown): Promi
     const [known] = await gate.store.read.runsByKey([runKey(actor.name, runName)]);
     const jobName = known?.job ?? null;
     const job = jobName === null ? undefined : config.policy.jobs.get(jobName);
-    const ending = readEnding(gate, config.policy, { agent: actor.name, job }, report);
+    const ending = await readEnding(gate, config, { agent: actor.name, job }, report);
     return gate.store.write(async (tx) => {
       const at = gate.now();
       const runs = await Runs.load(tx, [name], at);

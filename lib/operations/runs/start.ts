@@ -41,8 +41,8 @@ export async function startRun(gate: Gate, actor: Actor, input: unknown): Promis
   const body = parseInput(start, input);
   const name = { agent: actor.name, run: body.run };
   return gate.config.use(actor, async (config) => {
-    const guards = config.policy.guardsFor(actor.name);
-    const { sealed, screening } = await readReported(gate.transports, guards, "input", body.input);
+    const from = { agent: actor.name, source: "input" } as const;
+    const { sealed, screening } = await readReported(gate, config, from, body.input);
     return gate.store.write(async (tx) => {
       if (isStale(tx, config)) throw new Stale();
       const job = body.job == null ? undefined : jobFor(config.policy, actor.name, body.job);

@@ -176,8 +176,8 @@ export async function reportStep(gate: Gate, actor: Actor, input: unknown): Prom
   requireAgent(actor);
   const { run, id, kind, name, usage, ...body } = parseInput(stepInput, input);
   return gate.config.use(actor, async (config) => {
-    const guards = config.policy.guardsFor(actor.name);
-    const { sealed: content, screening } = await readReported(gate.transports, guards, "step", body.content);
+    const from = { agent: actor.name, source: "step" } as const;
+    const { sealed: content, screening } = await readReported(gate, config, from, body.content);
     const blank = { entry: 0, size: 0, code: null, rule: null };
     const step = {
       ...blank,

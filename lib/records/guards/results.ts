@@ -2,12 +2,14 @@ import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { type Sealed, seal } from "@/lib/model/chain";
 import { isPayloadErased } from "@/lib/model/erasure";
-import { type Exact, MAX_DEPTH, parseExact, stringifyExact } from "@/lib/model/json";
+import { type Exact, type JsonText, jsonOf, MAX_DEPTH, parseExact } from "@/lib/model/json";
 import { automaticRun, isAutomatic } from "@/lib/model/runs";
 import { sha256 } from "@/lib/model/secrets";
 import type { AgentGuards } from "@/lib/policy/policy";
+import { type Chore, doChore } from "@/lib/records/apart";
+import type { Config } from "@/lib/records/config";
 import { flag } from "@/lib/records/equals";
-import type { Transports } from "@/lib/transports/transports";
+import type { Gate } from "@/lib/records/gate";
 import { classify } from "./classifier";
 import { raise, taint } from "./findings";
 import { type RunName, Runs } from "./runs";
@@ -19,25 +21,38 @@ export interface Reading {
   screening: Screening | null;
 }
 
-export async function readResult(transports: Transports, guards: AgentGuards, text: string | null): Promise<Reading> {
+/** All of a `Reading` but the classifier's part. */
+export function readResult(guards: AgentGuards, text: string | null): Reading {
   if (text === null) return { hash: null, screening: null };
   const screening =
     guards.injection.content === "off" ? null : screen(guards, "result", parseExact(text, MAX_DEPTH + 1));
-  return { hash: sha256(text).slice(0, 16), screening: await classify(transports, guards, screening) };
+  return { hash: sha256(text).slice(0, 16), screening };
 }
+
+interface Reported {
+  sealed: Sealed | undefined;
+  screening: Screening | null;
+}
+
+export const READ_REPORTED: Chore<{ agent: string; source: "input" | "step"; json: string }, Reported> = {
+  name: "readReported",
+  run({ policy, redact }, { agent, source, json }) {
+    const text = redact(json);
+    return { sealed: seal(text), screening: screen(policy.guardsFor(agent), source, parseExact(text)) };
+  },
+};
 
 /** A run's input or a step's content, before the lock. Like a result, it may echo a secret, which is taken out first. */
 export async function readReported(
-  transports: Transports,
-  guards: AgentGuards,
-  source: "input" | "step",
-  value: Exact | undefined,
-): Promise<{ sealed: Sealed | undefined; screening: Screening | null }> {
+  gate: Gate,
+  config: Config,
+  { agent, source }: { agent: string; source: "input" | "step" },
+  value: Exact | JsonText | undefined,
+): Promise<Reported> {
   if (value == null) return { sealed: undefined, screening: null };
-  const sent = stringifyExact(value);
-  const text = transports.redact(sent);
-  const screening = screen(guards, source, text === sent ? value : parseExact(text));
-  return { sealed: seal(text), screening: await classify(transports, guards, screening) };
+  const json = jsonOf(value);
+  const { sealed, screening } = await doChore(gate, config, READ_REPORTED, { agent, source, json }, json.length);
+  return { sealed, screening: await classify(gate.transports, config.policy.guardsFor(agent), screening) };
 }
 
 /** Goes in the unit that stores the results, so that no agent can read one before its run is tainted. */

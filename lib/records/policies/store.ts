@@ -4,7 +4,7 @@ import { actorName } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Applied, Draft } from "@/lib/model/types/policy";
-import { compilePolicy } from "@/lib/policy/compile";
+import { compileKept } from "@/lib/policy/draft";
 import { appendAudit } from "@/lib/records/append-audit";
 import { touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
@@ -34,7 +34,7 @@ export async function storePolicy(gate: Gate, actor: Actor, draft: Draft & { res
     text: draft.text,
     baseText: isCopy ? draft.text : baseText,
   });
-  const compiled = compilePolicy(text);
+  const compiled = compileKept(text);
   const command = actor.kind === "cli" ? undefined : await study(gate, "newCommand", { text, currentText: baseText });
   if (command) throw new Problem("forbidden", command.why);
   // Commands and credentials were checked against `before`. Only a whole file from the command line rests on nothing.
