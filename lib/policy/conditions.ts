@@ -4,6 +4,7 @@ import { Invalid } from "@/lib/calls/invalid";
 import { shorten } from "@/lib/model/json";
 import { MAX_STEPS, Runtime } from "./cel-functions";
 import { prepare } from "./cel-prepare";
+import { cluesOf } from "./clues";
 import type { Condition } from "./policy";
 
 /** Compiles CEL that may read the given variables. Throws `Invalid`. */
@@ -36,6 +37,7 @@ function compile(source: string, variables: string[], runtime: Runtime): Conditi
     source,
     readsClock: read.has("now"),
     readsCall: read.has("call"),
+    clues: cluesOf(expr),
     test(bindings) {
       const answer = answerTo(bindings);
       return typeof answer === "boolean" ? answer : faultOf(answer, "true or false");

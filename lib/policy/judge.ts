@@ -45,7 +45,7 @@ export function judge(policy: Policy, subject: Subject, scope?: Scope): Verdict 
   }
   if (fault !== null) return refusal("invalid_payload", fault);
 
-  const match = findMatch(policy.rulesFor(subject.agent, subject.action), variables);
+  const match = findMatch(policy.rulesFor(subject.agent, subject.action, variables), variables);
   const stated = shortest(shortest(policy.expireAfterMs, action.expireAfterMs), match?.expireAfterMs ?? null);
   const readOnly = typeof action.readOnly === "boolean" ? action.readOnly : action.readOnly.test(variables) === true;
   const cost = action.cost?.unitsFor(variables) ?? null;

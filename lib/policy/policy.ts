@@ -3,6 +3,7 @@ import type { Exact, ExactObject } from "@/lib/model/json";
 import type { Call, Connector, HttpCall, HttpConnector, ToolIdentity } from "@/lib/model/types/call";
 import type { Part } from "@/lib/model/types/erasure";
 import type { Effect, Need } from "@/lib/model/types/verdict";
+import type { Clue } from "./clues";
 import type { Notifications } from "./read-channels";
 import type { Job } from "./read-jobs";
 
@@ -31,8 +32,11 @@ export interface Policy extends Notifications {
   declaredActions: string[];
   /** The check for the input schema of an upstream's tool. */
   toolSchema(text: string): SchemaCheck;
-  /** The rules that name this agent and action: the strongest effect first, and in the file's order within it. */
-  rulesFor(agent: string, action: string): Rule[];
+  /**
+   * The rules that name this agent and action: the strongest effect first, and in the file's order within it. Given a
+   * request's variables, it may leave out rules whose condition is false.
+   */
+  rulesFor(agent: string, action: string, variables?: object): Rule[];
   /** Ignores case. The top-level guards, with what `agents` says about this one in their place. */
   guardsFor(agent: string): AgentGuards;
   /** Ignores case. An exact name wins, and then the pattern with the most characters besides `*`. */
@@ -151,6 +155,8 @@ export interface Condition {
   source: string;
   readsClock: boolean;
   readsCall: boolean;
+  /** See `cluesOf`. */
+  clues: Clue[] | null;
   /** The answer, or the text of the error that prevented one. Never throws. */
   test(variables: object): boolean | string;
   /** Likewise, where the answer has to be a number. */

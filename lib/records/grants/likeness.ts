@@ -46,7 +46,7 @@ export function targetOf(policy: Policy, action: string): string {
 /** Every hold rule that matches, where a verdict names only the first. */
 export function holdsOn(policy: Policy, subject: Subject, call: Call | null): Hold[] {
   const variables = new RequestVariables(subject, call);
-  return policy.rulesFor(subject.agent, subject.action).flatMap(({ id, effect, when, condition }) => {
+  return policy.rulesFor(subject.agent, subject.action, variables).flatMap(({ id, effect, when, condition }) => {
     const answer = effect === "hold" && (condition?.test(variables) ?? true);
     return answer === false ? [] : { rule: id, mark: shortHash(JSON.stringify([id, when, answer === true])) };
   });
