@@ -18,6 +18,15 @@ export function decisionViews(request: Loaded): DecisionView[] {
   );
 }
 
+/** The note of the last decision. Of several yeses it is the latest that has one, but none on a call that was replaced. */
+function decisionNote(request: Loaded): string | null {
+  const { decisions, row } = request;
+  const lastOther = decisions.findLastIndex(({ decision }) => decision !== "approve" && decision !== "edit");
+  const latest = decisions.slice(Math.min(lastOther + 1, decisions.length - 1));
+  const notes = latest.filter(({ digest }) => digest === row.digest).map(({ entry }) => textOf(request, "note", entry));
+  return notes.findLast((note) => note !== null) ?? null;
+}
+
 function editOf(request: Loaded): Edit | null {
   const edit = request.decisions.findLast(({ decision }) => decision === "edit");
   if (!edit) return null;
@@ -46,7 +55,7 @@ export function requestView(request: Loaded, publicUrl: string): RequestView {
   const edited = editOf(request);
   const erased = erasedOf(request);
   const detail = textOf(request, "detail", waits && quorum ? quorum.entry : row.entry);
-  const note = textOf(request, "note", row.entry) ?? decisions.at(-1)?.note ?? null;
+  const note = textOf(request, "note", row.entry) ?? decisionNote(request);
   const isAllowed = code === "grant" || (row.effect === "allow" && code === "rule");
   const wouldBe = status !== "simulated" ? undefined : isAllowed ? "allow" : "hold";
   return {

@@ -56,6 +56,7 @@ const steps = fc.array(
     step(4, "approve", which, person, of(true, true, false), amount),
     step(2, "decideTogether", of("approve", "approve", "approve", "reject"), person, fc.boolean()),
     step(4, "allowSimilar", which, person),
+    step(6, "submitLikeGranted", amount),
     step(1, "revoke", fc.nat(1)),
     step(1, "leave", of(...PEOPLE.slice(1), ...Array(5).fill(null))),
     step(1, "reject", which, person),
@@ -152,6 +153,7 @@ async function play(env, target, script) {
       const body = JSON.stringify({ action, payload: { n: model.submit(action, amount).n, amount } });
       shown.push((await submitRequest(gate, agent, { body })).request);
     },
+    submitLikeGranted: (amount) => model.grants.length > 0 && actions.submit(model.grants.at(-1).action, amount),
     approve: on(["pending_approval"], async (request, _, email, looksAgain, amount) => {
       const [seen, version] = await look(request, looksAgain);
       const payload = amount && parseExact(JSON.stringify({ n: request.n, amount }));

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { escalateOverdue } from "@/lib/operations/execution/escalate";
 import { expectProblem, until } from "@/tests/api/support";
 import { ENGINES } from "@/tests/support/engines";
+import { startNode } from "@/tests/support/gate";
 import { FINANCE, large, startTeam, yes } from "./support";
 
 const HOUR = 3_600_000;
@@ -77,5 +78,45 @@ describe.each(ENGINES)("where an edit meets other features, on %s", (engine) => 
     expect((await yes(finance, short, { amount: 5 })).body.expiresAt).toBe(short.expiresAt);
     clock.advance(HOUR + 1000);
     expectProblem(await yes(controller, raised), 409, "expired");
+  });
+
+  test("the editor's note reaches the agent past a later approval, and a note on the original does not", async () => {
+    const { finance, controller, reviewer, pay } = await startTeam(engine, [large(`${FINANCE}, approvals: 2`)]);
+    const edit = async (person, { id, digest }, amount, note = undefined) =>
+      (await person.post(`/requests/${id}/decision`, { decision: "approve", digest, payload: { amount }, note })).body;
+    const raised = await edit(reviewer, await pay(10), 2000, "With the fee.");
+    await finance.approve(raised);
+    expect((await controller.approve(raised)).cause.message).toContain("With the fee.");
+
+    const noted = await finance.approve(await pay(5000), "Fine as it is.");
+    expect((await edit(controller, noted, 4000)).cause.message).not.toContain("Fine as it is.");
+    const doubted = await finance.approve(await pay(6000), "Fine as it is.");
+    expect((await controller.reject(doubted)).cause.message).not.toContain("Fine as it is.");
+  });
+
+  test("when approvals and edits race on two nodes, only a version that two people approved runs, once", async () => {
+    const team = await startTeam(engine, [large("approvals: 2")]);
+    const other = await startNode(team.env, team.clock);
+    const people = [team.finance, other.api(team.controller.token), team.boss, other.api(team.reviewer.token)];
+    const race = async (_, round) => {
+      const request = await team.pay(5000, { round });
+      const edits = people.map((_, n) => ((round >> n) & 1 ? { amount: 2000 + n, round } : undefined));
+      const replies = await Promise.all(people.map((person, n) => yes(person, request, edits[n])));
+      const counted = edits.filter((_, n) => replies[n].status === 200);
+      expect(replies.filter(({ status }) => status === 409)).toHaveLength(people.length - counted.length);
+      const edit = counted.find(Boolean);
+      if (!edit) expect(counted).toHaveLength(2);
+      else {
+        const edited = await team.agent.read(request.id);
+        expect(edited).toMatchObject({ status: "pending_approval", payload: edit });
+        await people[(edits.indexOf(edit) + 1) % people.length].approve(edited);
+      }
+      expect((await team.agent.read(request.id, 20)).status).toBe("completed");
+      return JSON.stringify(edit ?? request.payload);
+    };
+    const approved = await Promise.all(Array.from({ length: 16 }, race));
+    expect(team.sent().sort()).toEqual(approved.sort());
+    expect(await team.gate.store.read.lanes()).toEqual([]);
+    expect(other.faults).toEqual([]);
   });
 });
