@@ -1,6 +1,6 @@
 import { type CelValue, isCelMap, type parse } from "@bufbuild/cel";
 
-type Expr = ReturnType<typeof parse>["expr"];
+type Expr = ReturnType<typeof parse>["expr"] | undefined;
 
 /** A comparison of one field with a fixed text. */
 export interface Clue {
