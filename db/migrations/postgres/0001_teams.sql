@@ -47,6 +47,8 @@ CREATE TABLE "signing" (
 	"refusal" text
 );
 --> statement-breakpoint
+DROP INDEX "requests_status";--> statement-breakpoint
+DROP INDEX "requests_agent";--> statement-breakpoint
 DROP INDEX "requests_action";--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "original" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "quorum" text;--> statement-breakpoint
@@ -66,7 +68,8 @@ CREATE INDEX "requests_lane" ON "requests" USING btree ("lane","seq") WHERE "req
 CREATE INDEX "requests_original" ON "requests" USING btree ("original","seq") WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX "requests_escalation" ON "requests" USING btree ("escalate_at") WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
 CREATE INDEX "requests_grant" ON "requests" USING btree ("grant_id","status","seq") WHERE "requests"."grant_id" is not null;--> statement-breakpoint
-CREATE INDEX "requests_action" ON "requests" USING btree ("action_key","seq") WHERE "requests"."lane" is null;--> statement-breakpoint
+CREATE INDEX "requests_agent" ON "requests" USING btree ("agent","status",(seq + 0));--> statement-breakpoint
+CREATE INDEX "requests_action" ON "requests" USING btree ("action_key","agent","status",(seq - 0)) WHERE "requests"."lane" is null;--> statement-breakpoint
 UPDATE requests SET lane = agent || chr(9) || action_key WHERE status = 'pending_approval';--> statement-breakpoint
 UPDATE requests SET quorum = '{"approved":["' || (
 	SELECT person FROM decisions

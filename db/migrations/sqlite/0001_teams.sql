@@ -52,6 +52,8 @@ CREATE TABLE `signing` (
 	`refusal` text
 );
 --> statement-breakpoint
+DROP INDEX `requests_status`;--> statement-breakpoint
+DROP INDEX `requests_agent`;--> statement-breakpoint
 DROP INDEX `requests_action`;--> statement-breakpoint
 ALTER TABLE `requests` ADD `original` text;--> statement-breakpoint
 ALTER TABLE `requests` ADD `quorum` text;--> statement-breakpoint
@@ -62,7 +64,8 @@ CREATE INDEX `requests_lane` ON `requests` (`lane`,`seq`) WHERE "requests"."lane
 CREATE INDEX `requests_original` ON `requests` (`original`,`seq`) WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX `requests_escalation` ON `requests` (`escalate_at`) WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
 CREATE INDEX `requests_grant` ON `requests` (`grant_id`,`status`,`seq`) WHERE "requests"."grant_id" is not null;--> statement-breakpoint
-CREATE INDEX `requests_action` ON `requests` (`action_key`,`seq`) WHERE "requests"."lane" is null;--> statement-breakpoint
+CREATE INDEX `requests_agent` ON `requests` (`agent`,`status`,(seq + 0));--> statement-breakpoint
+CREATE INDEX `requests_action` ON `requests` (`action_key`,`agent`,`status`,(seq - 0)) WHERE "requests"."lane" is null;--> statement-breakpoint
 ALTER TABLE `users` ADD `subject` text;--> statement-breakpoint
 ALTER TABLE `users` ADD `membership` text;--> statement-breakpoint
 CREATE INDEX `findings_request` ON `findings` (`request_id`) WHERE "findings"."request_id" is not null;--> statement-breakpoint
