@@ -7,6 +7,13 @@ import type { Bit, Dialect } from "./dialect";
 /** A query uses a partial index only if it repeats the condition with its literals. */
 export const COMPLETED_WRITE = sql`status = 'completed' and read_only = 0`;
 
+/**
+ * Each is `seq`, in a spelling that only one index has. Asked for the order of `seq` itself, PostgreSQL may walk the
+ * whole table in the hope of an early match.
+ */
+export const ORDER_IN_AGENT = sql`(seq + 0)`;
+export const ORDER_IN_ACTION = sql`(seq - 0)`;
+
 /** Requests, all that belongs to each, and the counts of those that wait. */
 export function defineRequestTables({ table, index, uniqueIndex, primaryKey, text, int }: Dialect) {
   return {
@@ -88,10 +95,9 @@ export function defineRequestTables({ table, index, uniqueIndex, primaryKey, tex
       },
       (t) => [
         uniqueIndex("requests_id").on(t.id),
-        index("requests_status").on(t.status, t.seq),
-        index("requests_agent").on(t.agent, t.seq),
+        index("requests_agent").on(t.agent, t.status, ORDER_IN_AGENT),
         // A request is in one of these two, never in both.
-        index("requests_action").on(t.actionKey, t.seq).where(isNull(t.lane)),
+        index("requests_action").on(t.actionKey, t.agent, t.status, ORDER_IN_ACTION).where(isNull(t.lane)),
         index("requests_lane").on(t.lane, t.seq).where(isNotNull(t.lane)),
         index("requests_original").on(t.original, t.seq).where(isNotNull(t.original)),
         index("requests_escalation").on(t.escalateAt).where(isNotNull(t.escalateAt)),

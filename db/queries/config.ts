@@ -1,4 +1,4 @@
-import { asc, desc, eq, max, sql } from "drizzle-orm";
+import { asc, desc, eq } from "drizzle-orm";
 import { replacing } from "@/db/columns";
 import type { Connection } from "@/db/engine";
 import type { Row, StateRow } from "@/db/rows";
@@ -6,7 +6,7 @@ import { statement } from "./statement";
 
 /** The state row, policies, agents and their keys. */
 export function configQueries({ db, tables, insert }: Connection) {
-  const { state, policies, agents, agentKeys, requests } = tables;
+  const { state, policies, agents, agentKeys } = tables;
   const readState = statement(() => db.select().from(state));
   return {
     state: async (): Promise<StateRow> => (await readState())[0] as StateRow,
@@ -27,15 +27,5 @@ export function configQueries({ db, tables, insert }: Connection) {
       insert("agentKeys", [row], replacing(tables, "agentKeys", "hash")),
     deleteAgentKeys: async (agent: string): Promise<void> =>
       void (await db.delete(agentKeys).where(eq(agentKeys.agent, agent))),
-    async lastRequestTimes(): Promise<{ agent: string; at: number }[]> {
-      const newest = db
-        .select({ seq: max(requests.seq) })
-        .from(requests)
-        .where(eq(requests.agent, agents.name));
-      return db
-        .select({ agent: agents.name, at: requests.createdAt })
-        .from(agents)
-        .innerJoin(requests, eq(requests.seq, sql`${newest}`));
-    },
   };
 }

@@ -1,4 +1,4 @@
-import { desc, eq, lt } from "drizzle-orm";
+import { desc, lt } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import type { Row } from "@/db/rows";
 import { when } from "./statement";
@@ -18,15 +18,6 @@ export function policyQueries({ db, tables }: Connection) {
         .limit(limit),
     newestSeqs: async (limit: number): Promise<number[]> =>
       seqsOf(await db.select({ seq: requests.seq }).from(requests).orderBy(desc(requests.seq)).limit(limit)),
-    newestRejectedSeqs: async (limit: number): Promise<number[]> =>
-      seqsOf(
-        await db
-          .select({ seq: requests.seq })
-          .from(requests)
-          .where(eq(requests.status, "rejected"))
-          .orderBy(desc(requests.seq))
-          .limit(limit),
-      ),
     /** A request is there once for each decision on it. */
     newestDecidedSeqs: async (limit: number): Promise<number[]> =>
       seqsOf(await db.select({ seq: decisions.request }).from(decisions).orderBy(desc(decisions.request)).limit(limit)),

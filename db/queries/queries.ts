@@ -8,6 +8,7 @@ import { erasureQueries } from "./erasure";
 import { grantQueries } from "./grants";
 import { jobQueries } from "./jobs";
 import { laneQueries } from "./lanes";
+import { listingQueries } from "./listing";
 import { notifyQueries } from "./notify";
 import { peopleQueries } from "./people";
 import { policyQueries } from "./policies";
@@ -27,6 +28,7 @@ const GROUPS = [
   erasureQueries,
   jobQueries,
   laneQueries,
+  listingQueries,
   notifyQueries,
   peopleQueries,
   policyQueries,

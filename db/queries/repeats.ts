@@ -1,6 +1,6 @@
 import { and, asc, desc, eq, gt, gte, inArray, isNotNull, ne, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
-import { COMPLETED_WRITE } from "@/db/request-tables";
+import { COMPLETED_WRITE, ORDER_IN_AGENT } from "@/db/request-tables";
 import type { RequestRow, Row, RunRow } from "@/db/rows";
 import { STATUSES } from "@/lib/model/status";
 import { slot, statement } from "./statement";
@@ -87,7 +87,7 @@ export function repeatQueries({ db, tables, anyOf, each }: Connection) {
     async agentHasWrittenSince({ agent, seq, fingerprint }: RequestRow): Promise<boolean> {
       const later = and(
         eq(requests.agent, agent),
-        gt(requests.seq, seq),
+        gt(ORDER_IN_AGENT, seq),
         ne(requests.fingerprint, fingerprint),
         isNotNull(requests.connector),
         eq(requests.readOnly, 0),

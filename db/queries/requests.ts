@@ -1,23 +1,10 @@
-import { and, asc, desc, eq, gt, inArray, isNotNull, isNull, lt, lte, type SQL, sum } from "drizzle-orm";
+import { and, asc, eq, isNotNull, lte, sum } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import type { AttemptRow, ContentRow, DecisionRow, RequestRow } from "@/db/rows";
-import type { Status } from "@/lib/model/types/request";
-import { laneQueries } from "./lanes";
-import { manyRows, slot, statement, when } from "./statement";
-
-export interface RequestFilter {
-  statuses?: Status[];
-  agent?: string;
-  actionKey?: string;
-  run?: string;
-  /** Bounds on `seq`, both exclusive. */
-  before?: number;
-  after?: number;
-}
+import { slot, statement } from "./statement";
 
 export function requestQueries(connection: Connection) {
   const { db, tables, anyOf, insert } = connection;
-  const { lanes, requestsInLanes } = laneQueries(connection);
   const { requests, contents, decisions, attempts, queues } = tables;
   const byId = statement(() =>
     db
@@ -85,33 +72,6 @@ export function requestQueries(connection: Connection) {
     async requestsBySeq(seqs: number[]): Promise<Map<number, RequestRow>> {
       const rows = seqs.length === 0 ? [] : await bySeq({ seqs: JSON.stringify(seqs) });
       return new Map(rows.map((row) => [row.seq, row]));
-    },
-    async requests(filter: RequestFilter, first: "oldest" | "newest", limit: number): Promise<RequestRow[]> {
-      const { statuses, agent, actionKey, run, before, after } = filter;
-      const matching = async (more?: SQL): Promise<RequestRow[]> => {
-        const conditions = and(
-          more,
-          when(statuses, (wanted) => inArray(requests.status, wanted)),
-          when(agent, (name) => eq(requests.agent, name)),
-          when(actionKey, (key) => eq(requests.actionKey, key)),
-          when(run, (name) => eq(requests.run, name)),
-          when(before, (seq) => lt(requests.seq, seq)),
-          when(after, (seq) => gt(requests.seq, seq)),
-        );
-        const order = first === "oldest" ? asc(requests.seq) : desc(requests.seq);
-        return manyRows(db.select().from(requests).where(conditions).orderBy(order).limit(limit));
-      };
-      const onlyWaiting = statuses?.every((status) => status === "pending_approval");
-      if (run !== undefined || !(actionKey || (agent && onlyWaiting))) return matching();
-      // The index of actions leaves out what waits for a person, which the lanes hold.
-      const chosen = (statuses?.includes("pending_approval") === false ? [] : await lanes()).filter(
-        (lane) => lane.agent === (agent ?? lane.agent) && lane.actionKey === (actionKey ?? lane.actionKey),
-      );
-      const waiting = await requestsInLanes(chosen, { first, limit, before, after });
-      if (onlyWaiting) return waiting;
-      const both = new Map([...waiting, ...(await matching(isNull(requests.lane)))].map((row) => [row.seq, row]));
-      const sign = first === "oldest" ? 1 : -1;
-      return [...both.values()].sort((one, other) => sign * (one.seq - other.seq)).slice(0, limit);
     },
     /** Leaves out those that have changed since. An entry is about one request, so the two lists cannot mix. */
     async markTold(rows: RequestRow[]): Promise<void> {
