@@ -1,6 +1,6 @@
 import { and, asc, between, desc, eq, gt, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
-import type { AuditRow, ContentRow } from "@/db/rows";
+import type { AuditRow, ContentKey, ContentRow } from "@/db/rows";
 import { manyRows, slot, statement, when } from "./statement";
 
 export interface EntryFilter {
@@ -39,6 +39,18 @@ export function auditQueries({ db, tables, anyOf, each }: Connection) {
           between(contents.entry, slot("first"), slot("last")),
           // As an expression it only filters; as a column, the engine would try every pair of request and entry.
           sql`${contents.entry} + 0 in (select cast(value as bigint) from ${each("entries")})`,
+        ),
+      ),
+  );
+  const misfiled = statement(() =>
+    db
+      .select({ request: contents.request, entry: contents.entry, name: contents.name })
+      .from(contents)
+      .where(
+        and(
+          between(contents.request, slot("first"), slot("last")),
+          // As a value it is looked up for each row; as a join, PostgreSQL might read the whole log.
+          sql`contents.request <> coalesce((select audit.request from audit where audit.seq = contents.entry), 0)`,
         ),
       ),
   );
@@ -84,16 +96,16 @@ export function auditQueries({ db, tables, anyOf, each }: Connection) {
     /** For entries in rising order. */
     async contentsOfEntries(entries: Pick<AuditRow, "seq" | "request">[]): Promise<ContentRow[]> {
       if (entries.length === 0) return [];
-      const owners = new Map(entries.map(({ seq, request }) => [seq, request ?? 0]));
-      const found = await byEntry({
-        requests: JSON.stringify([...new Set(owners.values())]),
-        entries: JSON.stringify([...owners.keys()]),
+      return byEntry({
+        requests: JSON.stringify(entries.map((entry) => entry.request ?? 0)),
+        entries: JSON.stringify(entries.map((entry) => entry.seq)),
         first: entries[0]?.seq,
         last: entries.at(-1)?.seq,
       });
-      // A content that was filed under another request is shown there, so it is not this entry's any more.
-      return found.filter(({ entry, request }) => owners.get(entry) === request);
     },
+    /** A content of these entries' requests that belongs to none of its request's entries. */
+    misfiledContent: async (first: number, last: number): Promise<ContentKey | undefined> =>
+      (await misfiled({ first, last }))[0],
     namedContents: async (request: number, names: string[]): Promise<ContentRow[]> =>
       db
         .select()

@@ -11,6 +11,7 @@ import { inspectCheckpoints } from "@/lib/operations/audit/inspect-checkpoints";
 import { listAudit } from "@/lib/operations/audit/list";
 import { getPublicKey } from "@/lib/operations/audit/public-key";
 import { signWhenDue } from "@/lib/operations/audit/sign-when-due";
+import { eraseRequest } from "@/lib/operations/erasure/erase-request";
 import { startChannels, TYPES } from "@/tests/notify/support";
 import { emptyInstallation } from "@/tests/operating/installation";
 import { ENGINES } from "@/tests/support/engines";
@@ -42,14 +43,15 @@ const newest = async (gate) => (await listAudit(gate, CLI, {})).items[0];
 
 describe.each(ENGINES)("checkpoints on %s", (engine) => {
   test("the server signs a log that has grown once an hour, with a key that only its owner can read", async () => {
-    const { gate, folder, ask, news, hooks } = await startChannels(engine, { policy: "digest: off" });
+    const { gate, folder, ask, news, hooks, apply } = await startChannels(engine);
+    await apply("", ["webhook"], ", events: [audit.*]");
     const signed = async (ms) => {
       await news(ms);
       expect(await signWhenDue(gate)).toBeNull();
       await news();
       return hooks().filter(({ type }) => type === "audit.checkpoint");
     };
-    expect(await signed(0)).toMatchObject([{ data: { checkpoint: await latest(gate), seq: 4 } }]);
+    expect(await signed(0)).toMatchObject([{ data: { checkpoint: await latest(gate), seq: 5 } }]);
     expect(statSync(join(folder, "checkpoint.key")).mode & 0o777).toBe(0o600);
     await ask();
     expect(await signed(50 * MINUTE)).toHaveLength(1);
@@ -109,6 +111,7 @@ describe.each(ENGINES)("checkpoints on %s", (engine) => {
     await addAgent("billing");
     clock.advance(1.5 * HOUR);
     expect(await signWhenDue(other)).toMatchObject({ code: "other_key", message: expect.stringContaining(keyId) });
+    expect(await inspectCheckpoints(other, CLI)).toMatchObject({ result: "warning" });
     expect([existsSync(key), (await newest(gate)).type]).toEqual([false, "agent.added"]);
     clock.advance(HOUR);
     await signWhenDue(other);
@@ -120,7 +123,7 @@ describe.each(ENGINES)("checkpoints on %s", (engine) => {
   });
 });
 
-test("what arrives in each kind of channel is a checkpoint as it is, and people get one a day", async () => {
+test("what arrives in each kind of channel is a checkpoint as it is, and one that has not asked gets one a day", async () => {
   const world = await startChannels("sqlite", { types: TYPES, policy: "digest: off" });
   const { gate, apply, pass, mail, slack, ntfy, webhook, addAgent } = world;
   const arrived = () => [
@@ -133,7 +136,7 @@ test("what arrives in each kind of channel is a checkpoint as it is, and people 
     signed.push(await makeCheckpoint(gate, CLI));
     await pass(HOUR);
   }
-  expect(arrived().map(({ length }) => length)).toEqual([1, 1, 1, 3]);
+  expect(arrived().map(({ length }) => length)).toEqual([1, 1, 1, 1]);
   await pass(DAY);
   const expectLast = ({ checkpoint, publicKey }) => {
     for (const messages of arrived()) {
@@ -193,6 +196,25 @@ test("an export, the public key and a checkpoint expose all damage, to the comma
   expect(await check(entries.slice(0, seq - 1))).toMatch(new RegExp(`^1 Entry ${seq} is missing`));
   const moved = checkpoint.replace(entries[seq - 1].hash, rechained(changed)[seq - 1].hash);
   expect(await check(rechained(changed), save("forged.txt", moved))).toMatch(/^1 .*signature is wrong/);
+
+  const robbed = entries.with(4, { ...entries[4], contents: { ...entries[4].contents, payload: undefined } });
+  expect(await check(robbed)).toMatch(/^1 Entry 5 lacks a content, and no erasure names it/);
+  const lenient = [[], ["--key", key, "--checkpoint", signed, "--allow-absent"]];
+  for (const args of lenient)
+    expect(JSON.parse((await verify(join(folder, "log.jsonl"), "--json", ...args)).stdout)).toMatchObject({
+      ok: true,
+      absent: 1,
+    });
+  const excuse = { ...entries.at(-1), type: "request.erased", data: { parts: ["payloads"], entries: "5" } };
+  expect(await check(rechained([...robbed, excuse]))).toMatch(/^1 Entry 5 lacks a content, and no signed erasure/);
+
+  await eraseRequest(world.gate, CLI, { id: world.rejected.id, confirm: true });
+  const afterErasure = (await exportLines(world)).map((line) => JSON.parse(line));
+  await world.addAgent("after-the-export");
+  expect(await check(afterErasure)).toContain(`audit checkpoint --entry ${afterErasure.length}`);
+  const upToExport = await makeCheckpoint(world.gate, CLI, { entry: String(afterErasure.length) });
+  expect(await check(afterErasure, save("later.txt", upToExport.checkpoint))).toMatch(/^0 .*not vouched for: 0/s);
+  await expect(makeCheckpoint(world.gate, CLI, { entry: 99 })).rejects.toThrow("no entry 99");
 
   const asSaved = (name, text) => save(name, `\uFEFF\n${text}\n\n`.replaceAll("\n", "\r\n"));
   const log = asSaved("log.jsonl", linesOf(entries));

@@ -24,6 +24,8 @@ describe.each(ENGINES)("verifying the database on %s", (engine) => {
       [swap, broken(7, "does not follow")],
       ["update contents set text = '{}' where name = 'payload'", broken(5, "payload")],
       ["insert into contents values (5, 6, 'payload', 'salt', '{}')", broken(6, "payload")],
+      ["insert into contents values (5, 999, 'payload', 'salt', '{}')", broken(5, "payload that is not its own")],
+      ["update contents set request = 7 where name = 'note'", broken(7, "note that is not its own")],
       ["delete from contents where name = 'note'", { ...whole, absent: 1, firstAbsent: 6 }],
     ];
     for (const [damage, finding] of damages) {
@@ -41,6 +43,7 @@ test("an exported file passes as it is or spaced anew, and each kind of damage n
   const lines = await exportLines(gate);
   const whole = await gate.verify();
   expect(lines.join("")).not.toContain("\u2028");
+  expect(lines.map((line) => JSON.stringify(JSON.parse(line)).replace("\u2028", "\\u2028"))).toEqual(lines);
   const spaced = lines.map((line) => `${JSON.stringify(JSON.parse(line), null, 1).replaceAll("\n", "")}\r`);
   for (const file of [lines, ["", ...spaced, ""]]) expect(await verifyExport(file)).toEqual(whole);
 
@@ -64,5 +67,6 @@ test("an exported file passes as it is or spaced anew, and each kind of damage n
 
   const erased = lines.with(5, JSON.stringify({ ...JSON.parse(lines[5]), contents: undefined }));
   expect(await verifyExport(erased)).toEqual({ ...whole, absent: 1, firstAbsent: 6 });
+  expect(await verifyExport(erased, { everyContent: true })).toEqual(broken(6, "lacks a content"));
   expect(await verifyExport(lines.slice(0, -1))).toMatchObject({ entries: 10, head: JSON.parse(lines[10]).prev });
 });

@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { expect, expectAccessible, expectNothingCutOff, PHONE, test, visit } from "./support";
+import { alterDatabase, expect, expectAccessible, expectFit, expectNothingCutOff, PHONE, test, visit } from "./support";
 
 const entries = (page: Page) => page.getByRole("list", { name: "Entries" }).getByRole("listitem");
 const mail = (to: string) => ({
@@ -75,4 +75,33 @@ test("an admin is told to end a request first, erases it after a question, and t
   await expect(admin.getByText("Erased, as the log records: 2 contents.")).toBeVisible();
   await searchFor(admin, "jane@example.com");
   await expect(admin.getByText("No entry matches")).toBeVisible();
+});
+
+test("an admin is told of copies that remain, of a content that is missing, and of an index that lags", async ({
+  server,
+  admin,
+}) => {
+  const agent = await server.addAgent("support");
+  const lead = await server.addUser("lead@example.com", "reviewer");
+  const request = await lead.reject(await agent.submit(mail("jane@example.com")));
+  const equal = await agent.submit({ ...mail("jane@example.com"), run: "another", reason: "Once more" });
+
+  await visit(admin, `/audit?request=${request.id}`);
+  await admin.getByRole("button", { name: "Erase this request’s contents" }).click();
+  await admin.getByRole("dialog").getByRole("button", { name: "Erase" }).click();
+  const copies = admin.getByRole("status").filter({ hasText: "Erased, but copies remain" });
+  await expect(copies.getByRole("link")).toHaveText([equal.id]);
+
+  alterDatabase(server, "delete from contents where name = 'reason'");
+  await admin.getByRole("button", { name: "Verify chain" }).click();
+  await expect(admin.getByText("Missing, though no erasure is recorded: 1 content")).toBeVisible();
+  await expectFit(admin, "Audit log");
+
+  // Far more than a search indexes before it answers.
+  const text = Array.from({ length: 400_000 }, (_, n) => `w${n}`).join("-");
+  await agent.submit({ action: "store", payload: { text } });
+  await visit(admin, "/audit?q=jane");
+  await expect(admin.getByText("The search index is still catching up")).toBeVisible();
+  await expect(entries(admin)).toHaveCount(1);
+  await expectFit(admin, "Audit log");
 });

@@ -4,8 +4,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { searchTerms } from "@/lib/model/search-terms";
 import { eraseRequest } from "@/lib/operations/erasure/erase-request";
 import { indexPayloads } from "@/lib/operations/search/index-payloads";
-import { DROP, NOTE, times, until } from "@/tests/api/support";
-import { setUpInstallation } from "@/tests/operating/installation";
+import { DEPLOY, DROP, NOTE, PAYMENT, times, until } from "@/tests/api/support";
+import { emptyInstallation, setUpInstallation } from "@/tests/operating/installation";
 import { found } from "@/tests/search/support";
 import { CLI } from "@/tests/support/gate";
 import { bytesIn, MARKER, startErasing } from "./support";
@@ -13,6 +13,11 @@ import { bytesIn, MARKER, startErasing } from "./support";
 /** The index stores only how a term differs from the one before it, so its start may not be there. */
 const TRACES = [MARKER, searchTerms(MARKER)[0].slice(3)];
 const tracesIn = (folder) => TRACES.filter((trace) => bytesIn(folder).includes(trace));
+
+/** SQL that leaves the marker in the unused part of a table's page, as SQLite itself does about once in a thousand rows. */
+const strayCopyIn = (table, column) => `pragma secure_delete = off;
+  update ${table} set ${column} = ${column} || '${MARKER}' || '${" ".repeat(100)}${MARKER}';
+  update ${table} set ${column} = substr(${column}, 1, length(${column}) - ${2 * MARKER.length + 100})`;
 
 /** Another program that is in the middle of a read. Returns the way to end it. */
 function holdReader(folder) {
@@ -49,6 +54,31 @@ test("of many requests that share pages, none of the erased leaves a trace and a
   expect([...requests.keys()].filter((n) => bytes.includes(word(n)))).toEqual(kept);
   expect((await found(reviewer, "shared", { limit: 1000 })).sort()).toEqual(kept.map((n) => requests[n].id).sort());
   expect(await gate.store.engine.check()).toEqual([]);
+});
+
+test("a grant's values leave no copy where SQLite has moved them from", async () => {
+  const { agent, reviewer, folder, erase, sql } = await startErasing("sqlite");
+  const request = await reviewer.approve(await agent.submit({ ...PAYMENT, payload: { to: MARKER } }));
+  await agent.read(request.id, 30);
+  await reviewer.post("/grants", { request: request.id, digest: request.digest });
+  await sql(strayCopyIn("grants", "holds"));
+  await erase(request);
+  expect(tracesIn(folder)).toEqual([]);
+  expect((await reviewer.get("/grants?show=all")).body.items).toMatchObject([{ state: "erased" }]);
+});
+
+test("compact needs the file to itself, and leaves nothing but the rows", async () => {
+  const { agent, reviewer, folder, sql, stop, env } = await startErasing("sqlite");
+  await reviewer.reject(await agent.submit({ ...DEPLOY, payload: { to: "jane" } }));
+  await sql(strayCopyIn("agents", "scope"));
+  const { run, cli } = await emptyInstallation("sqlite", env);
+  expect(await run(["compact"])).toMatchObject({ code: 1, stderr: expect.stringContaining("Stop Holdpoint first") });
+  await stop();
+  expect(tracesIn(folder)).toContain(MARKER);
+  await cli("compact");
+  expect(tracesIn(folder)).toEqual([]);
+  expect((await run(["audit", "export", "-q", "jane"])).stdout).toContain("request.rejected");
+  expect(await cli("audit", "verify")).toMatchObject({ ok: true, absent: 0 });
 });
 
 test("a reader that holds the log open is reported, and the server finishes the erasure after it", async () => {

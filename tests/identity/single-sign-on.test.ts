@@ -109,16 +109,45 @@ describe.each(ENGINES)("single sign-on on %s", (engine) => {
     expect(await enter("member")).toBe("auditor");
   });
 
-  test("the last admin keeps the role until another one can sign in", async () => {
+  test("the last admin keeps an invited role until another one can sign in, and never one that groups gave", async () => {
     const { gate, enter, entries } = await start(engine, { ...GROUPS, ...OFF });
-    await enter("lead", { groups: ["leads"] });
-    await addUser(gate, CLI, { email: "boss@example.com", role: "admin" });
-    expect([await enter("lead", { groups: ["ops"] }), await enter("lead")]).toEqual(["admin", "admin"]);
-    expect(await entries("user.last_admin_kept")).toHaveLength(2);
+    expect([await enter("dismissed", { groups: ["leads"] }), await enter("dismissed")]).toEqual([
+      "admin",
+      "left_groups",
+    ]);
+    await addUser(gate, CLI, { email: "lead@example.com", role: "admin" });
+    expect(await enter("lead", { groups: ["ops"] })).toBe("admin");
+    expect(await entries("user.last_admin_kept")).toHaveLength(1);
     const lead = { kind: "user", email: "lead@example.com", role: "admin" };
     await expect(revokeUser(gate, lead, { email: lead.email })).rejects.toMatchObject({ code: "last_admin" });
-    await enter("boss");
-    expect(await enter("lead")).toBe("left_groups");
+    await enter("boss", { groups: ["leads"] });
+    expect(await enter("lead", { groups: ["ops"] })).toBe("reviewer");
+  });
+
+  test("a role that groups gave outlasts neither a new password nor the mapping", async () => {
+    const { gate, enter } = await start(engine, GROUPS);
+    for (const name of ["forgetful", "contractor"]) await enter(name, { groups: ["ops"] });
+    const email = "forgetful@example.com";
+    const { link } = await resetPassword(gate, CLI, { email });
+    await redeemLink(gate, { token: tokenOf(link), password: PASSWORD });
+    expect(await enter("forgetful")).toBe("left_groups");
+    await expect(signIn(gate, { email, password: PASSWORD })).rejects.toMatchObject({ code: "unauthenticated" });
+    gate.provider = readProvider(OIDC);
+    expect(await enter("contractor")).toBe("left_groups");
+  });
+
+  test.each([[["staff"]], [[]]])("a reviewer's grants end when their groups become %j", async (groups) => {
+    const { gate, enter, api, agent } = await start(engine, GROUPS);
+    await enter("member", { groups: ["ops"] });
+    const member = api((await addToken(gate, CLI, { email: "member@example.com" })).token);
+    const { id, digest } = await member.approve(await agent.submit({ action: "send", payload: { n: 1 } }));
+    await member.post("/grants", { request: id, digest, free: ["/payload/n"] });
+    await enter("member", { groups: ["ops"] });
+    const granted = await agent.submit({ action: "send", payload: { n: 2 } });
+    expect(granted.status).toBe("approved");
+    await enter("member", { groups });
+    expect((await agent.read(granted.id)).status).toBe("pending_approval");
+    expect((await agent.submit({ action: "send", payload: { n: 3 } })).status).toBe("pending_approval");
   });
 
   test("switching passwords off closes passwords, links and their sessions, and needs an admin's way in", async () => {

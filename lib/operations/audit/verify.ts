@@ -48,6 +48,8 @@ export async function verifyAudit(gate: Gate, actor: Actor, demands: Demands = {
       if (fault) return fault;
       if (!isFindable(row, entry, ids)) return failure(row.seq, "was changed: a filter would miss it");
     }
+    const stray = await q.misfiledContent(rows[0]?.seq ?? 0, rows.at(-1)?.seq ?? 0);
+    if (stray) return failure(stray.request, `was changed: its request was given a ${stray.name} that is not its own`);
   }
   // What was erased during the check is named by entries after its end.
   for (const row of await q.erasuresIn(state.seq + 1, await q.erasureMark("latest")))
