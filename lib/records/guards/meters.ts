@@ -2,7 +2,6 @@ import type { RequestRow, StepRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { periodOf } from "@/lib/guards/periods";
 import { sha256 } from "@/lib/model/secrets";
-import { DAY } from "@/lib/model/time";
 import { matchesName } from "@/lib/policy/names";
 import type { Limit, Policy } from "@/lib/policy/policy";
 
@@ -15,8 +14,12 @@ export interface Meter extends Pick<Limit, "actions" | "agents" | "count" | "per
   timezone: string;
 }
 
-/** What happened before `since` was never counted, and so is not given back either. */
-type StoredMeter = Meter & { since: number };
+export interface StoredMeter extends Meter {
+  /** What happened before was never counted, and so is not given back either. */
+  since: number;
+  /** Set while history is being counted into it: by whom, and from which request's `seq` on that is done. */
+  filling?: { by: string; from: number };
+}
 
 /** One request, or one reported step, as limits see it. */
 export interface Use {
@@ -27,10 +30,6 @@ export interface Use {
   at: number;
   amounts: Partial<Record<Limit["count"], number>>;
 }
-
-/** A new limit for each run takes in this much history. */
-const RUN_HISTORY_MS = 7 * DAY;
-const ROWS_PER_READ = 2000;
 
 export function meterOf({ actions, agents, count, per, shared }: Limit, policy: Policy): Meter {
   const meter = {
@@ -46,7 +45,7 @@ export function meterOf({ actions, agents, count, per, shared }: Limit, policy: 
 
 let parsed: { text: string; meters: StoredMeter[] } = { text: "[]", meters: [] };
 
-function metersOf({ state }: Tx): StoredMeter[] {
+export function metersOf({ state }: Pick<Tx, "state">): StoredMeter[] {
   if (parsed.text !== state.meters) parsed = { text: state.meters, meters: JSON.parse(state.meters) };
   return parsed.meters;
 }
@@ -104,44 +103,10 @@ export type Share = Pick<RequestRow, "countedAt" | "ran" | "cost">;
 /** Changes what a request holds of the limits. With a null `countedAt` it holds nothing. */
 export function setShare(tx: Tx, row: RequestRow, { countedAt, ran, cost }: Share, now: number): void {
   if (row.countedAt === countedAt && row.ran === ran && row.cost === cost) return;
-  if (row.countedAt !== null) tally(tx, requestUse(row, row.countedAt), { taken: -1, ran: -row.ran }, now);
+  const meters = metersOf(tx).filter(({ filling }) => !filling || row.seq >= filling.from);
+  if (row.countedAt !== null) tally(tx, requestUse(row, row.countedAt), { taken: -1, ran: -row.ran }, now, meters);
   row.countedAt = countedAt;
   row.ran = ran;
   row.cost = cost;
-  if (countedAt !== null) tally(tx, requestUse(row, countedAt), { taken: 1, ran }, now);
-}
-
-function windowStart({ per, timezone }: Meter, now: number): number {
-  if (typeof per === "number") return now - per;
-  return per === "run" ? now - RUN_HISTORY_MS : periodOf(per, timezone, now).start;
-}
-
-/** Makes the stored meters those of a policy. A new one counts what has already happened within its window. */
-export async function installMeters(tx: Tx, policy: Policy, now: number): Promise<void> {
-  const wanted = new Map(policy.limits.map((limit) => meterOf(limit, policy)).map((meter) => [meter.id, meter]));
-  const kept: StoredMeter[] = [];
-  for (const meter of metersOf(tx)) {
-    if (wanted.delete(meter.id)) kept.push(meter);
-    else await tx.q.deleteTallies(`${meter.id} `);
-  }
-  const added = [...wanted.values()].map((meter) => ({ ...meter, since: windowStart(meter, now) }));
-  tx.state.meters = JSON.stringify([...kept, ...added]);
-  if (added.length === 0) return;
-
-  // Whatever counts since then has an audit entry since then, so older history is never read.
-  const start = await tx.q.firstSeqFrom(Math.min(...added.map((meter) => meter.since)));
-  if (start === undefined) return;
-  for (let first = start; first <= tx.state.seq; first += ROWS_PER_READ) {
-    const last = first + ROWS_PER_READ - 1;
-    for (const row of await tx.q.sharesOf(await tx.q.changedRequests(first, last))) {
-      // A request has several entries, and is counted with its latest.
-      if (row.entry <= last && row.countedAt !== null)
-        tally(tx, requestUse(row, row.countedAt), { taken: 1, ran: row.ran }, now, added);
-    }
-  }
-  for (let after: number | undefined = start - 1; after !== undefined; ) {
-    const rows = await tx.q.steps({ after }, ROWS_PER_READ);
-    for (const row of rows) tally(tx, stepUse(row), { taken: 1, ran: 1 }, now, added);
-    after = rows.at(-1)?.entry;
-  }
+  if (countedAt !== null) tally(tx, requestUse(row, countedAt), { taken: 1, ran }, now, meters);
 }

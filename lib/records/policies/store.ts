@@ -8,7 +8,7 @@ import { compileKept } from "@/lib/policy/draft";
 import { appendAudit } from "@/lib/records/append-audit";
 import { touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
-import { installMeters } from "@/lib/records/guards/meters";
+import { fillMeters, installMeters } from "@/lib/records/guards/install-meters";
 import { installJobs } from "@/lib/records/jobs/install";
 import { installChannels } from "@/lib/records/notify/install";
 import { study } from "./study";
@@ -40,6 +40,7 @@ export async function storePolicy(gate: Gate, actor: Actor, draft: Draft & { res
   // Commands and credentials were checked against `before`. Only a whole file from the command line rests on nothing.
   const standsAlone = actor.kind === "cli" && text === draft.text && draft.base === undefined;
   const policy = seal(JSON.stringify(masked));
+  await fillMeters(gate, compiled);
   return gate.store.write(async (tx) => {
     const current = await tx.q.policy();
     if (current?.text === text) return { version: current.version, changed: false };
