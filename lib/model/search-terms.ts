@@ -95,6 +95,7 @@ export function pieceTerms(json: string, piece: number): string[] {
 /** The terms that a payload must all have. None if the text has no word. */
 export function searchTerms(text: string): string[] {
   const terms = new Set<string>();
-  for (const chain of chainsOf(text)) addTerms(terms, chain, Math.min(CHAIN, chain.length));
+  // Half of a pair parts words in the index, where it is read as an escape.
+  for (const chain of chainsOf(text.replace(/\p{Cs}/gu, " "))) addTerms(terms, chain, Math.min(CHAIN, chain.length));
   return [...terms];
 }

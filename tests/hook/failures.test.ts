@@ -33,9 +33,20 @@ describe.each(Object.entries(IMPOSTORS))("with a gate that %s", (_name, answer) 
   });
 });
 
+test("a gate that is busy for longer than one that is down would be waited for is asked again", async () => {
+  let asked = 0;
+  const { hook, before } = await machineBefore((_request, response) => {
+    const problem = { type: "urn:holdpoint:problem:forbidden", code: "forbidden", detail: "The second answer." };
+    if (++asked === 1) response.writeHead(429, { "retry-after": 4 }).end();
+    else response.writeHead(403).end(JSON.stringify(problem));
+  });
+  expectBlock(CLAUDE, await hook(CLAUDE, before(CLAUDE, "ls")), /The second answer/);
+});
+
 test.each([
   ["nothing", "", "not a JSON object"],
   ["cut-off JSON", '{"tool_name": "Bash", "tool_input": {"comm', "not a JSON object"],
+  ["a list for the event's name", '{"hook_event_name": ["PostToolUse"]}', "hook_event_name is not text"],
   ["a list", "[]", "not a JSON object"],
   ["bytes that are not UTF-8", Buffer.from([0x7b, 0xff, 0x7d]), "not valid"],
   ["no tool", { hook_event_name: "PreToolUse", tool_input: {} }, "no tool_name"],

@@ -79,3 +79,18 @@ test("the bridge names a wrong key, a missing setting and a bad line, and never 
   expect(stdout).toContain("may have received the call");
   expect(stdout).not.toContain("Not run");
 });
+
+test("the bridge asks a busy gate again, and says that nothing ran if it stays busy", async () => {
+  const pauses = [0, undefined, 60];
+  const busy = await startHttpTarget((_request, response) => {
+    const pause = pauses.shift();
+    if (pause === undefined) response.end('{"jsonrpc":"2.0","id":1,"result":{"content":[]}}');
+    else response.writeHead(429, { "retry-after": pause }).end('{"detail":"Too many calls."}');
+  });
+  const call = '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"a"}}\n';
+  const env = { HOLDPOINT_URL: busy.url, HOLDPOINT_KEY: "key" };
+  const [first, second] = [await pipe(env, call), await pipe(env, call)];
+  await busy.close();
+  expect(first.stdout).toContain('"result":{"content":[]}');
+  expect(second.stdout).toContain("Not run. Holdpoint answered 429: Too many calls.");
+});

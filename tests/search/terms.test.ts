@@ -23,6 +23,7 @@ test.each([
   ["김민수에게 환불", "김민수", "박민수"],
   ["โอนเงินให้สมชาย", "สมชาย", "สมหญิง"],
   ["مَرْحَبًا नमस्ते", "مرحبا नमस्ते", "नमस"],
+  ["cut\ud83dshort", "cut\ud83dshort", "cutshort"],
   ["pass\u200bword 🚀", "password 🚀", "word"],
 ])("%j is found by %s and not by %s", (value, hit, miss) => {
   expect([finds({ value }, hit), finds({ value }, miss)]).toEqual([true, false]);

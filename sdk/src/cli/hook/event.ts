@@ -83,6 +83,7 @@ export async function readEvent(input: Readable): Promise<Event> {
   const text = new TextDecoder("utf-8", { fatal: true }).decode(await readAll(input));
   const fields = parsed(text);
   if (!isObject(fields)) throw new Error("The input is not a JSON object.");
+  if (typeof (fields.hook_event_name ?? "") !== "string") throw new Error("The input's hook_event_name is not text.");
   return { fields, written: membersOf(text) };
 }
 
