@@ -52,7 +52,7 @@ async function serve(gate: Gate, capacity: Capacity, route: Route, exchange: Exc
     if (reads && LONG_ANSWERS.has(route.answers)) await visit.carry(MAX_BODY_BYTES);
     const body = reads ? "" : await visit.read();
     // Thousands of agents may renew their waits in one moment, and have said that they have time.
-    const turn = visit.work(1, waitSeconds > 0 ? "when late" : "when crowded");
+    const turn = visit.work(1, waitSeconds > 0 ? "when stuck" : "when crowded");
     if (turn) await turn;
     const reply = await route.handle({
       gate,

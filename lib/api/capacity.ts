@@ -14,7 +14,7 @@ export const LIMITS = {
   /** Calls that are not yet answered, of all agents together; one agent may have three quarters of them. */
   open: 8000,
   /** Calls that are being worked on. */
-  working: 256,
+  working: 128,
   /** Bytes of large bodies and answers on their way; one caller may have half of them. */
   bytes: 16 * MIB,
   /** Bytes of large bodies whose calls wait for a person. */
@@ -27,9 +27,32 @@ export const LIMITS = {
 
 export type Limits = typeof LIMITS;
 
-function quarters({ open, working, bytes, kept, line, patienceMs, stallMs }: Limits, floor: number): Quarters {
+const ACCEPT_FOR_MS = 50;
+
+/**
+ * Node accepts one connection in a turn of its event loop. If the turns stayed full of work, a reviewer's new
+ * connection would wait for minutes behind a flood's, so those in line stand back for a moment while more arrive.
+ */
+function whileArriving(arrivals: () => number): () => boolean {
+  let seen = 0;
+  let since: number | undefined;
+  return () => {
+    const arrived = arrivals() !== seen;
+    seen = arrivals();
+    since ??= performance.now();
+    if (arrived && performance.now() - since < ACCEPT_FOR_MS) return true;
+    since = undefined;
+    return false;
+  };
+}
+
+function quarters(
+  { open, working, bytes, kept, line, patienceMs, stallMs }: Limits,
+  floor: number,
+  arrivals: () => number,
+): Quarters {
   const room = (what: string, total: number, share: number, floor: number): Room =>
-    new Room({ total, share, floor, line, patienceMs }, what);
+    new Room({ total, share, floor, line, patienceMs }, what, whileArriving(arrivals));
   return {
     open: room("open calls", open, open * 0.75, 1),
     working: room("calls", working, working, working),
@@ -47,13 +70,14 @@ export class Capacity {
   /** Pages for those who are not signed in. */
   readonly visitors: Quarters;
 
-  constructor(limits: Limits) {
+  /** `arrivals` counts the connections that the server has accepted. */
+  constructor(limits: Limits, arrivals: () => number) {
     const open = limits.open / 8;
-    this.agents = quarters(limits, MIB);
+    this.agents = quarters(limits, MIB, arrivals);
     // People are few, so each may always have one large call.
-    this.people = quarters({ ...limits, open }, limits.bytes);
-    this.keyless = quarters({ ...limits, open: 2 * open }, 0);
-    this.visitors = quarters({ ...limits, open: open / 4, working: limits.working / 4 }, 0);
+    this.people = quarters({ ...limits, open, working: 2 * limits.working }, limits.bytes, arrivals);
+    this.keyless = quarters({ ...limits, open: 2 * open }, 0, arrivals);
+    this.visitors = quarters({ ...limits, open: open / 4, working: limits.working / 2 }, 0, arrivals);
   }
 
   visit(actor: Actor, outgoing: ServerResponse): Visit {

@@ -1,4 +1,3 @@
-import { SECOND } from "@/lib/model/time";
 import { tooMany } from "@/lib/records/guards/rate";
 
 export interface RoomSize {
@@ -9,15 +8,22 @@ export interface RoomSize {
   floor: number;
   /** How many of one caller's calls may wait for room. Twice as many may wait in all. */
   line: number;
+  /** How long a line may stand still. */
   patienceMs: number;
 }
 
-/** When a call that must wait is refused: if the line is long or has taken too long, only the latter, or never. */
-export type Refusable = "when crowded" | "when late" | "never";
+/** When a call that must wait is refused: if its line is long or stands still, only the latter, or never. */
+export type Refusable = "when crowded" | "when stuck" | "never";
 
 interface Waiting {
   size: number;
   enter(): void;
+  refuse: ((problem: Error) => void) | undefined;
+}
+
+interface Line {
+  calls: Set<Waiting>;
+  patience: NodeJS.Timeout;
 }
 
 /** Who has fewer calls than this in line is not the cause of a crowd. */
@@ -27,16 +33,18 @@ const SHORT_LINE = 16;
 export class Room {
   readonly #size: RoomSize;
   readonly #what: string;
+  readonly #holdBack: () => boolean;
   readonly #held = new Map<string, number>();
-  readonly #lines = new Map<string, Set<Waiting>>();
+  readonly #lines = new Map<string, Line>();
   #left: [who: string, size: number][] = [];
   #used = 0;
   #waiting = 0;
 
-  /** `what` names the calls in a refusal. */
-  constructor(size: RoomSize, what: string) {
+  /** `what` names the calls in a refusal. While `holdBack` says so, those in line wait for another turn of the event loop. */
+  constructor(size: RoomSize, what: string, holdBack: () => boolean = () => false) {
     this.#size = size;
     this.#what = what;
+    this.#holdBack = holdBack;
   }
 
   /** Takes room if that needs no waiting. */
@@ -52,21 +60,19 @@ export class Room {
 
   /** Waits for room. Fails with `rate_limited`. */
   async queue(who: string, size: number, refusable: Refusable): Promise<void> {
-    const line = this.#lines.get(who) ?? new Set();
     const { line: most, patienceMs } = this.#size;
-    const crowded = line.size >= most || (this.#waiting >= 2 * most && line.size >= SHORT_LINE);
+    const length = this.#lines.get(who)?.calls.size ?? 0;
+    const crowded = length >= most || (this.#waiting >= 2 * most && length >= SHORT_LINE);
     if (crowded && refusable === "when crowded") throw tooMany(`Too many ${this.#what} are waiting their turn.`);
-    return new Promise((resolve, reject) => {
-      const giveUp = (): void => {
-        this.#remove(who, line, waiting);
-        reject(tooMany(`Too many ${this.#what}: this one's turn did not come in ${patienceMs / SECOND} seconds.`));
-        this.#admit();
-      };
-      const timer = refusable === "never" ? undefined : setTimeout(giveUp, patienceMs).unref();
-      const waiting = { size, enter: () => resolve(clearTimeout(timer)) };
-      this.#lines.set(who, line.add(waiting));
+    const line = this.#lines.get(who) ?? {
+      calls: new Set(),
+      patience: setInterval(() => this.#giveUp(who), patienceMs).unref(),
+    };
+    return new Promise((enter, refuse) => {
+      line.calls.add({ size, enter, refuse: refusable === "never" ? undefined : refuse });
+      this.#lines.set(who, line);
       this.#waiting++;
-      if (line.size === 1) this.#admit();
+      if (length === 0) this.#admit();
     });
   }
 
@@ -76,6 +82,7 @@ export class Room {
   }
 
   readonly #free = (): void => {
+    if (this.#waiting > 0 && this.#holdBack()) return void setImmediate(this.#free);
     for (const [who, size] of this.#left) {
       const held = (this.#held.get(who) as number) - size;
       if (held > 0) this.#held.set(who, held);
@@ -86,10 +93,22 @@ export class Room {
     if (this.#waiting > 0) this.#admit();
   };
 
-  #remove(who: string, line: Set<Waiting>, waiting: Waiting): void {
-    line.delete(waiting);
+  #remove(who: string, line: Line, call: Waiting): void {
+    line.calls.delete(call);
     this.#waiting--;
-    if (line.size === 0) this.#lines.delete(who);
+    if (line.calls.size > 0) return;
+    clearInterval(line.patience);
+    this.#lines.delete(who);
+  }
+
+  #giveUp(who: string): void {
+    const line = this.#lines.get(who) as Line;
+    for (const call of line.calls) {
+      if (!call.refuse) continue;
+      this.#remove(who, line, call);
+      call.refuse(tooMany(`Earlier ${this.#what} are stuck, and this one's turn did not come.`));
+    }
+    this.#admit();
   }
 
   #admit(): void {
@@ -97,7 +116,7 @@ export class Room {
     let full = false;
     // A line that is served goes to the end of the map, where this loop meets it again.
     for (const [who, line] of this.#lines) {
-      const first = line.values().next().value as Waiting;
+      const first = line.calls.values().next().value as Waiting;
       const held = this.#held.get(who) ?? 0;
       if (held > 0 || first.size > floor) {
         if (held + first.size > share) continue;
@@ -107,6 +126,7 @@ export class Room {
       }
       this.#held.set(who, held + first.size);
       this.#used += first.size;
+      line.patience.refresh();
       this.#remove(who, line, first);
       if (this.#lines.delete(who)) this.#lines.set(who, line);
       first.enter();

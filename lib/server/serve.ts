@@ -94,7 +94,9 @@ export async function serve({
     requestTimeout: 120 * SECOND,
     connectionsCheckingInterval: 5 * SECOND,
   });
-  const capacity = new Capacity(limits);
+  let arrivals = 0;
+  server.on("connection", () => arrivals++);
+  const capacity = new Capacity(limits, () => arrivals);
   const workers = new Workers(gate, log.fault);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
