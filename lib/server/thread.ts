@@ -2,7 +2,7 @@
 import type { AgentRow } from "@/db/rows";
 import { CUT_ARGUMENTS } from "@/lib/mcp/message";
 import { Problem, type ProblemData } from "@/lib/model/problem";
-import { READ_ANSWER } from "@/lib/operations/execution/send";
+import { READ_ANSWER, READ_BODY } from "@/lib/operations/execution/send";
 import { READ_REPORT } from "@/lib/operations/requests/report";
 import { SCAN } from "@/lib/operations/runs/scan";
 import { compilePolicy } from "@/lib/policy/compile";
@@ -23,6 +23,7 @@ const CHORES: Chore<never, unknown>[] = [
   CUT_ARGUMENTS,
   PREPARE,
   READ_ANSWER,
+  READ_BODY,
   READ_ENDING,
   READ_REPORT,
   READ_REPORTED,

@@ -3,6 +3,8 @@ import type { Call, Outcome, OutcomeKind, UpstreamTool } from "@/lib/model/types
 export interface SendOptions {
   requestId: string;
   readOnly: boolean;
+  /** May do `bodyOf` on another thread. Never rejects. */
+  readApart?(answer: { chunks: Uint8Array[]; truncated: boolean }): Promise<string | undefined> | undefined;
 }
 
 /** The way to one version of one connector. Its outcomes have a redacted `result`; the caller cleans `detail`. */

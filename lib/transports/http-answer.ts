@@ -47,7 +47,11 @@ function classify(status: number, readOnly: boolean, asksToWait: boolean): [Outc
   return [readOnly && (status === 400 || status === 404) ? "agents_business" : "needs_person", " and refused the call"];
 }
 
-function bodyOf({ chunks, truncated }: HttpAnswer, redactor: Redactor): string {
+/** As JSON, without secrets. */
+export function bodyOf(
+  { chunks, truncated }: { chunks: Uint8Array[]; truncated: boolean },
+  redactor: Redactor,
+): string {
   const text = utf8.decode(Buffer.concat(chunks));
   if (text === "") return "null";
   // The result wraps the body in one more level, and must itself stay within the limit.
@@ -55,13 +59,19 @@ function bodyOf({ chunks, truncated }: HttpAnswer, redactor: Redactor): string {
 }
 
 /** The status alone decides the class: a target that said yes has acted, whatever became of its body. */
-export function httpOutcome(name: string, answer: HttpAnswer, readOnly: boolean, redactor: Redactor): Outcome {
+export function httpOutcome(
+  name: string,
+  answer: HttpAnswer,
+  readOnly: boolean,
+  redactor: Redactor,
+  body = bodyOf(answer, redactor),
+): Outcome {
   const { status, truncated } = answer;
   const retryAfterMs = status < 300 ? undefined : retryAfterMsOf(answer);
   const [kind, meaning] = classify(status, readOnly, retryAfterMs !== undefined);
   const redirect = status >= 300 && status < 400;
   const location = redirect ? header(answer, "location") : undefined;
-  const members = [`"status":${status}`, `"body":${bodyOf(answer, redactor)}`];
+  const members = [`"status":${status}`, `"body":${body}`];
   if (location !== undefined) members.push(`"location":${JSON.stringify(redactor.text(location))}`);
   if (truncated) members.push('"truncated":true');
   return {

@@ -19,9 +19,9 @@ export function openHttp(connector: HttpConnector, address: URL, env: NodeJS.Pro
   const requestFor = (connector.endpoint ? endpointBuilder : requestBuilder)(connector, address, env);
   const { pool, connect, close } = openConnections(address, connector.timeoutMs);
   return {
-    async send(call, { requestId, readOnly }, limit) {
+    async send(call, { requestId, readOnly, readApart }, limit) {
       const ending = await exchange(pool, requestFor(call, requestId), limit);
-      if ("status" in ending) return httpOutcome(name, ending, readOnly, redactor);
+      if ("status" in ending) return httpOutcome(name, ending, readOnly, redactor, await readApart?.(ending));
       const { cause, sent } = ending;
       if (!sent && cause instanceof errors.UndiciError && REFUSED_BY_UNDICI.has(cause.code)) {
         throw misconfigured(connector, `HTTP does not allow this request (${cause.message})`, "");
