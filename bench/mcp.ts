@@ -1,12 +1,12 @@
 // What the gate adds to a read of the reference MCP server, as the real client sees it.
-import { closeSync, fsyncSync, mkdtempSync, openSync, readFileSync, rmSync, writeSync } from "node:fs";
-import { endianness, homedir } from "node:os";
+import { closeSync, fsyncSync, openSync, readFileSync, writeSync } from "node:fs";
+import { endianness } from "node:os";
 import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { startEverything } from "@/tests/mcp/everything";
-import { startServer } from "@/tests/support/server";
 import { deadPort } from "@/tests/support/targets";
 import { elapsed, percentile, report } from "./measure";
+import { afterPart, folderOnDisk, startGate } from "./stage";
 
 const WARM_UP = 1000;
 const ROUNDS = 1000;
@@ -50,45 +50,39 @@ function timeSync(file, bytes, round) {
   return performance.now() - start;
 }
 
-export async function mcp() {
-  console.log("\nMCP (SQLite)");
-  // A temporary folder may live in memory, where syncing costs nothing.
-  const data = mkdtempSync(join(homedir(), ".holdpoint-bench-"));
+export async function mcp(): Promise<void> {
+  const data = folderOnDisk();
   const upstream = await startEverything(await deadPort());
-  const server = await startServer({ policy: policyFor(upstream.url), env: { HOLDPOINT_DATA: data } });
+  afterPart(upstream.stop);
+  const server = await startGate(policyFor(upstream.url), { HOLDPOINT_DATA: data });
   const file = openSync(join(data, "sync"), "w");
-  try {
-    const { key } = await server.addAgent("bench");
-    const direct = await connect(upstream.url);
-    const gated = await connect(`${server.url}/mcp`, { authorization: `Bearer ${key}` });
-    const times = { direct: [], gated: [], sync: [] };
-    let commits = 0;
-    let commitBytes = FRAME_BYTES;
-    // They take turns, so that whatever else the machine does slows all three alike.
-    for (let first = 0; first < WARM_UP + ROUNDS; first += TURN) {
-      const rounds = Array.from({ length: TURN }, (_, offset) => first + offset);
-      const before = walOf(data);
-      for (const round of rounds) times.gated.push(await elapsed(() => echo(gated, "all__echo", round)));
-      const after = walOf(data);
-      commits += after.commits - before.commits;
-      // The log starts over after a checkpoint.
-      if (after.frames > before.frames) {
-        commitBytes = Math.round((after.frames - before.frames) / (after.commits - before.commits)) * FRAME_BYTES;
-      }
-      for (const round of rounds) times.direct.push(await elapsed(() => echo(direct, "echo", round)));
-      for (const round of rounds) times.sync.push(timeSync(file, commitBytes, round));
+  afterPart(() => closeSync(file));
+  const { key } = await server.addAgent("bench");
+  const direct = await connect(upstream.url);
+  const gated = await connect(`${server.url}/mcp`, { authorization: `Bearer ${key}` });
+  const times = { direct: [], gated: [], sync: [] };
+  let commits = 0;
+  let commitBytes = FRAME_BYTES;
+  // They take turns, so that whatever else the machine does slows all three alike.
+  for (let first = 0; first < WARM_UP + ROUNDS; first += TURN) {
+    const rounds = Array.from({ length: TURN }, (_, offset) => first + offset);
+    const before = walOf(data);
+    for (const round of rounds) times.gated.push(await elapsed(() => echo(gated, "all__echo", round)));
+    const after = walOf(data);
+    commits += after.commits - before.commits;
+    // The log starts over after a checkpoint.
+    if (after.frames > before.frames) {
+      commitBytes = Math.round((after.frames - before.frames) / (after.commits - before.commits)) * FRAME_BYTES;
     }
-    const middle = (samples) => percentile(samples.slice(WARM_UP), 0.5);
-    const syncs = Math.round(commits / (WARM_UP + ROUNDS));
-    const added = middle(times.gated) - middle(times.direct);
-    report("A direct MCP read over HTTP, median", middle(times.direct), "ms");
-    report("  what the gate adds to it", added, "ms");
-    report(`  of that, ${syncs} disk syncs`, syncs * middle(times.sync), "ms");
-    report("  beyond its disk syncs", added - syncs * middle(times.sync), "ms", { atMost: 3 });
-    await Promise.all([direct.close(), gated.close()]);
-  } finally {
-    closeSync(file);
-    await Promise.all([server.stop(), upstream.stop()]);
-    rmSync(data, { recursive: true, force: true });
+    for (const round of rounds) times.direct.push(await elapsed(() => echo(direct, "echo", round)));
+    for (const round of rounds) times.sync.push(timeSync(file, commitBytes, round));
   }
+  const middle = (samples) => percentile(samples.slice(WARM_UP), 0.5);
+  const syncs = Math.round(commits / (WARM_UP + ROUNDS));
+  const added = middle(times.gated) - middle(times.direct);
+  report("A direct MCP read over HTTP, median", middle(times.direct), "ms");
+  report("  what the gate adds to it", added, "ms");
+  report(`  of that, ${syncs} disk syncs`, syncs * middle(times.sync), "ms");
+  report("  beyond its disk syncs", added - syncs * middle(times.sync), "ms", { atMost: 3 });
+  await Promise.all([direct.close(), gated.close()]);
 }
