@@ -2,7 +2,23 @@ import { ChevronRight, Layers } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { withQuery } from "@/app/inputs";
+import { Button } from "@/components/ui/button";
 import type { Inbox } from "@/lib/model/types/request";
+import type { Filter } from "./use-queue";
+
+/** What the list leaves out. These are its last items, where one that appears moves no row. */
+export function Folds({ folds, onUnfold }: { folds: Inbox["folds"]; onUnfold: (filter: Filter) => void }): ReactNode {
+  return folds.map(({ agent, action, after, pending }) => (
+    <li key={after} className="flex items-center gap-2 border-b py-1.5 pr-1.5 pl-4 text-[0.8125rem] text-muted">
+      <span className="min-w-0 flex-1 wrap-anywhere">
+        And {pending.toLocaleString("en")} more <code>{action}</code> by {agent}
+      </span>
+      <Button size="sm" aria-label={`List all ${action} by ${agent}`} onClick={() => onUnfold({ agent, action })}>
+        List all
+      </Button>
+    </li>
+  ));
+}
 
 /** Stands below the list, where a group that forms moves no row. */
 export function Groups({ groups, mine }: { groups: Inbox["groups"]; mine: string | undefined }): ReactNode {

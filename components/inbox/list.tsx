@@ -2,7 +2,7 @@ import type { KeyboardEvent, ReactNode, RefObject } from "react";
 import { Key, ShortcutSwitch, useShortcutsOn } from "@/components/request/shortcuts";
 import { Button } from "@/components/ui/button";
 import { Filters, Whose } from "./filters";
-import { Groups } from "./groups";
+import { Folds, Groups } from "./groups";
 import { nothingFor } from "./messages";
 import { RowLink } from "./row-link";
 import { MAX_ROWS } from "./rows";
@@ -56,6 +56,7 @@ export function List({ queue, filter, decides, list, onFilter, onOpen, onMove }:
           </li>
         ))}
         {rows.length === 0 && <li className="p-4 text-muted md:hidden">{nothingFor(filter)}.</li>}
+        <Folds folds={inbox.folds} onUnfold={(fold) => onFilter({ ...filter, ...fold })} />
       </ol>
       <Groups groups={inbox.groups} mine={filter.mine} />
       <div

@@ -8,13 +8,16 @@ export const MAX_ROWS = 2000;
 export type Row = InboxItem & { gone?: boolean };
 
 /** The rows after a live update: none leaves or changes its place, and new ones join at the end. */
-export function mergeRows(rows: Row[], { items, more }: Pick<Inbox, "items" | "more">): Row[] {
+export function mergeRows(rows: Row[], { items, more, folds }: Inbox): Row[] {
   const fresh = new Map(items.map((item) => [item.id, item]));
   const listedUpTo = more ? (items.at(-1)?.seq ?? 0) : Number.POSITIVE_INFINITY;
+  const isPastTheList = ({ seq, agent, action }: Row): boolean =>
+    seq > listedUpTo ||
+    folds.some((fold) => fold.agent === agent && fold.action === action.toLowerCase() && seq > fold.after);
   const kept = rows.map((row) => {
     const item = fresh.get(row.id);
     fresh.delete(row.id);
-    return item ?? (row.seq > listedUpTo ? row : { ...row, gone: true });
+    return item ?? (isPastTheList(row) ? row : { ...row, gone: true });
   });
   return [...kept, ...fresh.values()];
 }

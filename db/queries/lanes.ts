@@ -14,6 +14,8 @@ export interface Lane extends Queue {
 export interface Stretch {
   first: "oldest" | "newest";
   limit: number;
+  /** The most that one lane adds. */
+  perLane?: number;
   /** Bounds on `seq`, both exclusive. */
   before?: number;
   after?: number;
@@ -84,7 +86,10 @@ export function laneQueries({ db, tables, anyOf, each }: Connection) {
     },
 
     /** Merges the lanes. It reads one only while that can still add to the page. */
-    async requestsInLanes(chosen: Lane[], { first, limit, ...bounds }: Stretch): Promise<RequestRow[]> {
+    async requestsInLanes(
+      chosen: Lane[],
+      { first, limit, perLane = limit, ...bounds }: Stretch,
+    ): Promise<RequestRow[]> {
       const { heads, seqs } = READERS[first];
       const sign = first === "oldest" ? 1 : -1;
       const inOrder = (one: { seq: number }, other: { seq: number }): number => sign * (one.seq - other.seq);
@@ -94,7 +99,7 @@ export function laneQueries({ db, tables, anyOf, each }: Connection) {
       for (const start of starts.filter(({ seq }) => seq !== null).sort(inOrder)) {
         const last = page[limit - 1];
         if (last && inOrder(start, last) > 0) break;
-        page = [...page, ...(await seqs({ ...span, lane: start.lane, limit }))].sort(inOrder).slice(0, limit);
+        page = [...page, ...(await seqs({ ...span, lane: start.lane, limit: perLane }))].sort(inOrder).slice(0, limit);
       }
       const rows = await bySeq({ seqs: JSON.stringify(page.map(({ seq }) => seq)) });
       return rows.filter((row) => row.lane !== null).sort(inOrder);

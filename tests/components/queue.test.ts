@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { advance, type Queue } from "@/components/inbox/queue";
 import type { Inbox } from "@/lib/model/types/request";
 
-const inboxOf = (seqs: number[], more = false) =>
-  ({ items: seqs.map((seq) => ({ id: String(seq), seq })), more }) as Inbox;
+const inboxOf = (seqs: number[], more = false, folds = []) =>
+  ({ items: seqs.map((seq) => ({ id: String(seq), seq, agent: "support", action: "Mail" })), more, folds }) as Inbox;
 const queueOf = (seqs: number[], selected?: string): Queue => ({
   inbox: inboxOf(seqs),
   rows: inboxOf(seqs).items,
@@ -28,6 +28,14 @@ test("a row that is only past the end of the page is not taken for gone", () => 
   expect(rowsOf(advance(queueOf([2, 3], "2"), { type: "updated", inbox: inboxOf([1, 2], true), inUse: false }))).toBe(
     "2 3 1",
   );
+});
+
+test("a row that an older one pushes behind its flood's fold is not taken for gone", () => {
+  const after = (action: string) => {
+    const inbox = inboxOf([1, 3], false, [{ agent: "support", action, after: 3, pending: 1 }]);
+    return rowsOf(advance(queueOf([2, 3, 4], "3"), { type: "updated", inbox, inUse: true }));
+  };
+  expect([after("mail"), after("deploy")]).toEqual(["(2) 3 4 1", "(2) 3 (4) 1"]);
 });
 
 test("after a decision the selection goes down, then up, and stays if the person has moved it", () => {

@@ -218,6 +218,8 @@ export interface Inbox {
   /** Oldest first. */
   items: InboxItem[];
   more: boolean;
+  /** The floods among `items`, each with the last `seq` that is listed and the number of requests behind that. */
+  folds: { agent: string; action: string; after: number; pending: number }[];
   /** All that wait, whatever the filter. */
   total: number;
   /** Those of `total` that the viewer can still approve. */

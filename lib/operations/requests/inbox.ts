@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { queueOf } from "@/db/lanes";
 import type { Lane } from "@/db/queries/lanes";
+import type { RequestRow } from "@/db/rows";
 import { actionName, agentName, pageSize, parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
 import type { Actor } from "@/lib/model/types/identity";
@@ -16,6 +17,8 @@ const inboxQuery = z.strictObject({
 });
 
 const MAX_GROUPS = 50;
+/** A flood takes no more of the list than this, so that it buries no other request. */
+const ROWS_PER_LANE = 5;
 
 function groupsIn(lanes: Lane[]): Inbox["groups"] {
   const groups = new Map<string, Inbox["groups"][number]>();
@@ -30,20 +33,32 @@ function groupsIn(lanes: Lane[]): Inbox["groups"] {
     .map(([, group]) => group);
 }
 
+function foldsIn(floods: Lane[], rows: RequestRow[]): Inbox["folds"] {
+  return floods.flatMap(({ lane, agent, actionKey, pending }) => {
+    const last = rows.filter((row) => row.lane === lane)[ROWS_PER_LANE - 1];
+    return last ? { agent, action: actionKey, after: last.seq, pending: pending - ROWS_PER_LANE } : [];
+  });
+}
+
+/** What waits, with only the oldest few of each flood. Whoever asks for one action gets all of its requests. */
 export async function listInbox(gate: Gate, actor: Actor, input: unknown): Promise<Inbox> {
   requireReader(actor);
   const { limit, ...filter } = parseInput(inboxQuery, input);
   const { read } = gate.store;
   const { all, own, chosen } = await lanesFor(read, actor, filter);
-  const rows =
-    chosen.length > 0 && chosen.length === all.length
+  const floods = filter.action ? [] : chosen.filter(({ pending }) => pending > ROWS_PER_LANE);
+  const perLane = floods.length > 0 ? ROWS_PER_LANE : undefined;
+  const found =
+    floods.length === 0 && chosen.length > 0 && chosen.length === all.length
       ? await read.requests({ statuses: ["pending_approval"] }, "oldest", limit + 1)
-      : await read.requestsInLanes(chosen, { first: "oldest", limit: limit + 1 });
+      : await read.requestsInLanes(chosen, { first: "oldest", limit: limit + 1, perLane });
+  const rows = found.slice(0, limit);
   const agents = new Map<string, number>();
   for (const { agent, pending } of all) agents.set(agent, (agents.get(agent) ?? 0) + pending);
   return {
-    items: await inboxItems(read, actor, rows.slice(0, limit)),
-    more: rows.length > limit,
+    items: await inboxItems(read, actor, rows),
+    more: found.length > limit,
+    folds: foldsIn(floods, rows),
     total: pendingIn(all),
     mine: pendingIn(own),
     groups: groupsIn(chosen),

@@ -12,7 +12,7 @@ import type { Gate } from "@/lib/records/gate";
 import { findingViews } from "@/lib/records/guards/findings";
 import { gaugesFor, Tallies } from "@/lib/records/guards/limits";
 import { requestUse } from "@/lib/records/guards/meters";
-import { isTainted, taintingKeys } from "@/lib/records/guards/runs";
+import { taintBearsOn, taintingKeys } from "@/lib/records/guards/runs";
 import { contentOf, findRequest, type Loaded, load, textOf } from "@/lib/records/load";
 import { rejudge } from "@/lib/records/rejudge";
 import { quorumNow, rightsOf } from "@/lib/records/rights";
@@ -42,9 +42,7 @@ async function relatedTo(q: Queries, id: string | null): Promise<Review["related
 async function taintsOf(q: Queries, row: RequestRow, now: number): Promise<Review["findings"]> {
   const findings: Review["findings"] = [];
   for (const run of await q.runsByKey(taintingKeys(row, now))) {
-    // A finding that has run out still explains the requests that it held.
-    const bears = isTainted(run, now) || isTainted(run, row.createdAt);
-    if (bears)
+    if (taintBearsOn(run, row, now))
       findings.push(...(await findingViews(q, run.key, "open")).map((finding) => ({ ...finding, run: run.name })));
   }
   return findings;

@@ -25,6 +25,11 @@ export function isTainted({ name, taintedAt }: RunRow, at: number): boolean {
   return taintedAt !== null && (!isAutomatic(name) || at - taintedAt < HOUR);
 }
 
+/** Whether a reviewer must know of the run's findings. One that has run out still explains the requests that it held. */
+export function taintBearsOn(run: RunRow, { createdAt }: { createdAt: number }, now: number): boolean {
+  return isTainted(run, now) || isTainted(run, createdAt);
+}
+
 /** Why a stopped run is stopped. */
 export async function storedStop(q: Queries, { stopCode, stopRule, stopEntry }: RunRow): Promise<Stop | undefined> {
   if (stopCode === null || stopEntry === null) return undefined;
