@@ -48,7 +48,17 @@ test.each([
     );
     const { stdout } = await run(["token", "add", demo.email, "--json"], { env: { HOLDPOINT_DATA: data } });
     const admin = apiClient(demo.url, JSON.parse(stdout).token);
-    expect((await admin.get("/requests?status=pending_approval")).body.items).toMatchObject([{ id: mail.id }]);
+    const waiting = (await admin.get("/requests?status=pending_approval")).body.items;
+    expect([...new Set(waiting.map(({ action }) => action))].reverse()).toEqual([
+      "email.send",
+      "sample.reply.send",
+      "sample.reminder.send",
+      "sample.payout",
+    ]);
+    await admin.approve(waiting[0]);
+    expect((await admin.get(`/requests/${waiting[0].id}?wait=30`)).body.status).toBe("completed");
+    const suggested = await run(["policy", "suggest", "--json"], { env: { HOLDPOINT_DATA: data } });
+    expect(JSON.parse(suggested.stdout).suggestions).toMatchObject([{ rule: { action: "sample.order.read" } }]);
     if (decision === "approve") await expectSampleWeek(admin, demo);
     await admin[decision](mail);
     await until(() => expect(demo.log()).toContain(`is told: ${status}`));

@@ -4,7 +4,12 @@ import type { RequestView } from "@/lib/model/types/request";
 type Answer = Pick<RequestView, "id" | "status" | "cause"> & { result: { body: Record<string, string> } | null };
 
 /** A scripted support agent. Like any other, it has only the gate's address and its key. */
-export async function runSupportAgent(url: string, key: string, say: (line: string) => void): Promise<void> {
+export async function runSupportAgent(
+  url: string,
+  key: string,
+  say: (line: string) => void,
+  onAsked: () => Promise<void>,
+): Promise<void> {
   const api = async (path: string, body?: object): Promise<Answer> => {
     const reply = await fetch(`${url}/api/v1${path}`, {
       method: body ? "POST" : "GET",
@@ -34,6 +39,7 @@ export async function runSupportAgent(url: string, key: string, say: (line: stri
       ].join("\n\n"),
     },
   });
+  await onAsked();
   say(`asks to mail the boss: ${mail.status}. Approve or reject it in the inbox.`);
   while (isOpen(mail.status)) mail = await api(`/requests/${mail.id}?wait=55`);
   say(`is told: ${mail.status}. ${mail.cause.message}`);

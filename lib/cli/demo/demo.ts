@@ -10,6 +10,7 @@ import { addUser } from "@/lib/operations/identity/add-user";
 import { holdpoint } from "@/lib/server/handle";
 import { readSettings } from "@/lib/server/settings";
 import { runSupportAgent } from "./agent";
+import { fillInbox } from "./queue";
 import { HOOK_PATH, startTargets } from "./targets";
 import { playSampleWeek } from "./week";
 
@@ -37,7 +38,7 @@ export async function demo(_: string, options: { json?: unknown }): Promise<unde
   // A signal that nothing handles would end the process without deleting the folder.
   const leave = (): never => process.exit(0);
   process.on("SIGINT", leave).on("SIGTERM", leave);
-  await playSampleWeek(settings, targets);
+  const cast = await playSampleWeek(settings, targets);
   process.off("SIGINT", leave).off("SIGTERM", leave);
   const { gate, url } = await serveUntilSignal(settings);
 
@@ -56,11 +57,17 @@ export async function demo(_: string, options: { json?: unknown }): Promise<unde
   Mail catcher:  ${json.mailCatcher}
   Agent's key:   ${key}
 
-Start in the inbox. The other pages show a made-up week, whose names begin with "sample".
+Start in the inbox with the mail to the boss. Then try:
+
+  sample.reply.send      It has a slip. Edit it, then approve.
+  sample.reminder.send   A flood. Open its group below the list, and find the one that stands out.
+  sample.payout          It needs two people, and you are the second.
+  Policy                 It suggests a rule. Add it to the draft, and see the replay before you save.
+
+The other pages show a made-up week, whose names begin with "sample".
 What its channel was told: ${notifications}
 `;
   print({ json, text }, options.json === true);
-  runSupportAgent(url, key, (line) => say(`The agent ${line}`)).catch((error) =>
-    say(`The agent stopped: ${error.message}`),
-  );
+  const tell = (line: string): void => say(`The agent ${line}`);
+  runSupportAgent(url, key, tell, () => fillInbox(gate, cast)).catch((error) => tell(`stopped: ${error.message}`));
 }

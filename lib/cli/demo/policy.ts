@@ -11,13 +11,21 @@ actions:
   ticket.get: {connector: helpdesk, call: "GET /tickets/{ticketId}", readOnly: true}
   email.send: {connector: mail, description: Send an e-mail}
   sample.invoices.push: {connector: sample-accounting, call: POST /invoices}
+  sample.payout: {connector: sample-accounting, call: POST /payouts}
+  sample.reply.send: {connector: mail}
+  sample.reminder.send: {connector: mail}
+  sample.order.read: {readOnly: true}
   sample.refund: {cost: payload.amount}
   sample.calendar.read: {readOnly: true}
   sample.logs.read: {readOnly: true}
 rules:
   - {id: reads, action: ticket.get, effect: allow}
   - {id: outgoing-mail, action: email.send, effect: hold, description: A sent mail cannot be taken back.}
-  - {id: sample-routine, action: "sample.*", agent: "sample-*", effect: allow}
+  - id: sample-routine
+    action: [sample.calendar.read, sample.logs.read, sample.briefing.post, sample.invoices.push, sample.service.restart]
+    agent: "sample-*"
+    effect: allow
+  - {id: sample-payouts, action: sample.payout, effect: hold, approvals: 2}
   - {id: sample-refunds, action: sample.refund, effect: hold}
   - {id: sample-no-drops, action: "sample.db.drop*", effect: block}
   - {id: sample-no-deletes, action: sample.custmer.delete, effect: block, description: Misspelt on purpose.}

@@ -58,7 +58,7 @@ const backUp: Scene = async (run, { turn }, { agenda }) => {
 
 const WAITS_MS = [40 * SECOND, 3 * MINUTE, 90 * SECOND, 7 * MINUTE, 4 * MINUTE, 16 * MINUTE, 3 * MINUTE, 50 * MINUTE];
 
-/** Each is decided before the week ends, so that the ticket's mail is all that waits. */
+/** Each is decided before the week ends, so that the ticket's mail leads the inbox. */
 const refund: Scene = async (run, { left, turn }, { gate, agenda, cast }) => {
   if (left < 2 * HOUR) return;
   const order = 7100 + 13 * turn;
@@ -76,6 +76,15 @@ const refund: Scene = async (run, { left, turn }, { gate, agenda, cast }) => {
     if (!isTwice) await run.carryOut(request, { refunded: payload.amount });
     await run.finish({ output: isTwice ? "No refund was made." : "The order is refunded." });
   });
+};
+
+/** No rule names it and it is always approved, so the policy's page suggests one. */
+const lookUpOrder: Scene = async (run, { turn }, { gate, agenda, cast }) => {
+  const request = await run.ask("sample.order.read", { order: 7300 + 7 * turn });
+  agenda.pass(MINUTE * vary(turn));
+  await decideRequest(gate, cast.reviewer, { id: request.id, decision: "approve", digest: request.digest });
+  await run.carryOut(request, { state: "shipped" });
+  await run.finish({ output: "The order is on its way." });
 };
 
 const investigate: Scene = async (run, { turn }) => {
@@ -126,6 +135,7 @@ export function planWeek(stage: Stage): void {
   repeat(DAY, 3 * HOUR, cast.devops, "backup", backUp);
   repeat(8 * HOUR, HOUR + 5 * MINUTE, cast.billing, "refund", refund);
   repeat(12 * HOUR, 2 * HOUR + 20 * MINUTE, cast.devops, "slow-shop", investigate);
+  repeat(12 * HOUR, 9 * HOUR + 40 * MINUTE, cast.assistant, "order", lookUpOrder);
   once(agenda.end - 9 * HOUR, cast.devops, "restarts", restartOften);
   once(agenda.end - 50 * MINUTE, cast.devops, "import", loop);
   once(agenda.end - 25 * MINUTE, cast.devops, "error-log", readPlantedText);

@@ -58,6 +58,8 @@ export async function startTargets(onMail: (count: number, recipients: string[])
     const { url } = request;
     if (url === `/tickets/${TICKET.id}`) {
       response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(TICKET));
+    } else if (url === "/sample/payouts") {
+      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ paid: true }));
     } else if (url === "/sample/invoices") {
       const answer = hasExpired ? { error: "The access token has expired." } : { accepted: true };
       response.writeHead(hasExpired ? 401 : 200, { "content-type": "application/json" }).end(JSON.stringify(answer));

@@ -13,7 +13,7 @@ import { closeGate, type Gate, openGate } from "@/lib/records/gate";
 import { localUrl, type Settings } from "@/lib/server/settings";
 import { createTransports } from "@/lib/transports/transports";
 import { policyFor } from "./policy";
-import { planWeek } from "./scenes";
+import { planWeek, type Stage } from "./scenes";
 import { Agenda } from "./stage";
 import type { Targets } from "./targets";
 
@@ -34,7 +34,7 @@ async function doDuties(gate: Gate): Promise<void> {
 export async function playSampleWeek(
   { location, env, publicUrl, host, port }: Settings,
   targets: Targets,
-): Promise<void> {
+): Promise<Stage["cast"]> {
   const end = Date.now();
   const agenda = new Agenda(end - 7 * DAY, end);
   const gate = await openGate({
@@ -57,6 +57,7 @@ export async function playSampleWeek(
     // The last round is at the very end, so that the server finds no downtime.
     for (let at = end; at > agenda.now(); at -= ROUND_MS) agenda.plan(at, () => doDuties(gate));
     await agenda.play();
+    return cast;
   } finally {
     await closeGate(gate);
   }
