@@ -10,6 +10,7 @@ const config: NextConfig = {
     serverSourceMaps: false,
     turbopackSourceMaps: false,
     // An edited payload has up to 4 MiB, and crosses as a string whose quotes are escaped.
+    // Those who are not signed in meet a far lower limit first, in lib/server/page-turns.ts.
     serverActions: { bodySizeLimit: "9mb" },
   },
 };

@@ -39,6 +39,18 @@ function beforeHead(outgoing: ServerResponse, choose: (status: number) => number
   outgoing.writeHead = (status: number, ...rest: unknown[]) => writeHead(choose(status), ...rest);
 }
 
+/** Next's own limit is one for all forms, and must let a whole edited payload through. */
+function limitStrangersForm(incoming: IncomingMessage): void {
+  if (Number(incoming.headers["content-length"]) > LARGE_BYTES)
+    throw new Problem("too_large", "Sign in first: until then a form may have 32 KiB.");
+  let size = 0;
+  // For a body in chunks. Unlike `on`, this does not start the flow before Next reads.
+  incoming.prependListener("data", (chunk: Buffer) => {
+    size += chunk.length;
+    if (size > LARGE_BYTES) incoming.destroy();
+  });
+}
+
 /**
  * Lets requests through to the pages as there is room, those of signed-in people apart from everyone else's.
  * `outages` counts how often a page has found the database down.
@@ -49,6 +61,7 @@ export function inTurns(pages: PageListener, capacity: Capacity, secret: string,
   async function admit(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
     const { method = "", url = "", headers } = incoming;
     const session = await sessionOf(incoming);
+    if (!session) limitStrangersForm(incoming);
     const size = headers["transfer-encoding"] ? MAX_BODY_BYTES : Number(headers["content-length"] ?? 0);
     // Forms have a line of their own, so that the sign-in page still loads while passwords are being guessed.
     const visit = session
@@ -56,7 +69,7 @@ export function inTurns(pages: PageListener, capacity: Capacity, secret: string,
       : new Visit(capacity.visitors, method === "POST" ? "forms" : "pages", outgoing);
     let deadline: NodeJS.Timeout | undefined;
     try {
-      if (size > LARGE_BYTES) await visit.carry(size);
+      if (session && size > LARGE_BYTES) await visit.carry(size);
       else if (session && EXPORT_PATH.test(url)) await visit.carry(MAX_BODY_BYTES);
       await visit.work(url.startsWith("/_next/static/") ? PAGE_WEIGHT / 8 : PAGE_WEIGHT);
       // Next reads the body itself, during the turn.
