@@ -69,7 +69,8 @@ export function policyDiff(version: string, { from }: { from?: unknown }): Promi
     const newer = await showPolicy(gate, actor, { version });
     const earlier = from ?? newer.version - 1;
     const older = earlier === 0 ? { version: 0, text: "" } : await showPolicy(gate, actor, { version: earlier });
-    const diff = createTwoFilesPatch(`version ${older.version}`, `version ${newer.version}`, older.text, newer.text);
+    const names = [`version ${older.version}`, `version ${newer.version}`] as const;
+    const diff = createTwoFilesPatch(...names, older.text, newer.text, undefined, undefined, { stripTrailingCr: true });
     return { json: { from: older.version, to: newer.version, diff }, text: diff.replace(/^=+\n|\n$/g, "") };
   });
 }
