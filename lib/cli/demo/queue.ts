@@ -41,5 +41,6 @@ export async function fillInbox(gate: Gate, cast: Stage["cast"]): Promise<void> 
     reason: "The supplier's invoice matches the delivery note.",
     payload: { supplier: "Example Parts Ltd", amount: 4800, currency: "EUR" },
   });
-  await decideRequest(gate, cast.reviewer, { id, digest, decision: "approve", note: "The parts have arrived." });
+  const approval = { id, digest, decision: "approve", note: "The parts have arrived." };
+  await decideRequest(gate, cast.reviewer, approval);
 }

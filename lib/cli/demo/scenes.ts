@@ -82,7 +82,8 @@ const refund: Scene = async (run, { left, turn }, { gate, agenda, cast }) => {
 const lookUpOrder: Scene = async (run, { turn }, { gate, agenda, cast }) => {
   const request = await run.ask("sample.order.read", { order: 7300 + 7 * turn });
   agenda.pass(MINUTE * vary(turn));
-  await decideRequest(gate, cast.reviewer, { id: request.id, decision: "approve", digest: request.digest });
+  const approval = { id: request.id, decision: "approve", digest: request.digest };
+  await decideRequest(gate, cast.reviewer, approval);
   await run.carryOut(request, { state: "shipped" });
   await run.finish({ output: "The order is on its way." });
 };
