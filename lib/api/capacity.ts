@@ -27,7 +27,7 @@ export const LIMITS = {
 
 export type Limits = typeof LIMITS;
 
-const ACCEPT_FOR_MS = 50;
+const ACCEPT_FOR_MS = 200;
 
 /**
  * Node accepts one connection in a turn of its event loop. If the turns stayed full of work, a reviewer's new
