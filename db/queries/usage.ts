@@ -77,7 +77,7 @@ function pieceQueries({ db, tables }: Connection) {
         .where(entries)
         .groupBy(type, agent, actionKey, outcome),
     ),
-    // Both statuses are final, so the request's row still says what it said then.
+    // The status is final, so the request's row still says what it said then.
     blocks: statement(() =>
       db
         .select({ agent: requests.agent, ...cause, count: count() })

@@ -5,10 +5,9 @@ import { addGrant, grantBody } from "@/lib/operations/grants/add";
 import { getGrant } from "@/lib/operations/grants/get";
 import { grantsQuery, listGrants } from "@/lib/operations/grants/list";
 import { revokeGrant } from "@/lib/operations/grants/revoke";
-import { fieldsOf, type Route } from "./route";
+import { fieldsOf, NO_QUERY, type Route } from "./route";
 
 const time = z.iso.datetime();
-const NO_QUERY = z.strictObject({});
 
 const field = z.object({
   pointer: z.string(),

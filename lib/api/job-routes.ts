@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { JobRunView, ListedJob } from "@/lib/model/types/job";
 import { listJobs } from "@/lib/operations/jobs/list";
-import type { Route } from "./route";
+import { NO_QUERY, type Route } from "./route";
 
 const time = z.iso.datetime();
 
@@ -47,7 +47,7 @@ export const JOB_ROUTES: Route[] = [
     path: "/jobs",
     name: "listJobs",
     summary: "List the policy's jobs, and how each one stands (people)",
-    query: z.strictObject({}),
+    query: NO_QUERY,
     answers: "jobs",
     handle: async ({ gate, actor }) => JSON.stringify(await listJobs(gate, actor)),
   },

@@ -18,6 +18,9 @@ export const waitQuery = z.strictObject({
     .describe("Seconds to wait for the request to end, or to become the agent's to claim."),
 });
 
+/** For a route that does not even take `wait`. */
+export const NO_QUERY = z.strictObject({});
+
 /** One call of the API, with its caller identified. */
 export interface Asked {
   gate: Gate;

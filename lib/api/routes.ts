@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { parseBody } from "@/lib/model/input";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
@@ -20,7 +19,7 @@ import { renderRequest, renderRequests } from "@/lib/records/render";
 import { submissionBody } from "@/lib/records/submission";
 import { GRANT_ROUTES } from "./grant-routes";
 import { JOB_ROUTES } from "./job-routes";
-import { fieldsOf, type Route } from "./route";
+import { fieldsOf, NO_QUERY, type Route } from "./route";
 import { RUN_ROUTES } from "./run-routes";
 import { USAGE_ROUTES } from "./usage-routes";
 
@@ -79,7 +78,7 @@ export const ROUTES: Route[] = [
     path: "/decisions",
     name: "decideRequests",
     summary: "Approve or reject up to 200 requests, each by its own digest (reviewers and admins)",
-    query: z.strictObject({}),
+    query: NO_QUERY,
     body: decisionsBody,
     answers: "decisions",
     handle: async ({ gate, actor, body }) =>

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { runOf } from "@/lib/model/input";
 import type { Actor } from "@/lib/model/types/identity";
 import { closeRun } from "@/lib/operations/runs/close";
@@ -13,9 +12,7 @@ import { reportStep, stepBody } from "@/lib/operations/runs/step";
 import { readFields } from "@/lib/records/bodies";
 import type { Gate } from "@/lib/records/gate";
 import { renderRun } from "@/lib/records/render";
-import { fieldsOf, type Route } from "./route";
-
-const NO_QUERY = z.strictObject({});
+import { fieldsOf, NO_QUERY, type Route } from "./route";
 
 /** For an operation on one run: its input is the body's fields and the path's name. */
 function onRun(

@@ -1,9 +1,9 @@
+import { REDACTED } from "@/lib/model/secrets";
 import type { Connector } from "@/lib/model/types/call";
 
 /** `${secret.NAME}`, with NAME in group 1. It is global, so use it with `replace`, `matchAll` or `search`. */
 export const SECRET_REFERENCE = /\$\{secret\.([A-Za-z0-9_]+)\}/g;
 
-const REDACTED = "[redacted]";
 const CREDENTIAL_HEADER = /auth|cookie|token|secret|key|passw|credential|signature|session|jwt/i;
 /** One item of a header's value, apart from a scheme such as `Bearer` before it. */
 const HEADER_ITEM = /(^(?:Basic|Bearer|Bot|Token|(?:Api-?)?Key|OAuth|SSWS) +(?=[^\s,;]))?([^\s,;][^,;]*)/gi;

@@ -41,6 +41,7 @@ const drafts = lazy(() => import("./policy-drafts"));
 const channels = lazy(() => import("./channels"));
 const grants = lazy(() => import("./grants"));
 const audits = lazy(() => import("./audit"));
+const erasure = lazy(() => import("./erase"));
 const installation = lazy(() => import("./installation"));
 const roleOption = (): Option =>
   new Option("--role <role>", "what the person may do").choices(["admin", "reviewer", "auditor"]).makeOptionMandatory();
@@ -105,10 +106,6 @@ command(policy, "test <file>", "run a table of calls and expected verdicts", pol
   "--policy <file>",
   "the policy to test, in place of the one that the table names",
 );
-
-const grant = group("grant", "look at and end what reviewers have allowed beyond one request");
-command(grant, "list", "list the open grants", grants("grantList")).option("--all", "also those that have ended");
-command(grant, "revoke <id>", "end a grant; what has not started goes back to a person", grants("grantRevoke"));
 command(policy, "try <action>", "print the verdict and the outbound call for one request", drafts("policyTry"))
   .requiredOption("--agent <name>")
   .option("--payload <json>", "an object", "{}")
@@ -130,6 +127,10 @@ command(policy, "rollback <version>", "apply an earlier text as a new version", 
   baseOption(),
 );
 command(policy, "schema", "print the policy's JSON Schema, for editors", policies("policySchemaCommand"));
+
+const grant = group("grant", "look at and end what reviewers have allowed beyond one request");
+command(grant, "list", "list the open grants", grants("grantList")).option("--all", "also those that have ended");
+command(grant, "revoke <id>", "end a grant; what has not started goes back to a person", grants("grantRevoke"));
 
 const channel = group("channel", "look at and test the policy's channels");
 command(channel, "list", "list channels, and how each stands", channels("channelList"));
@@ -161,15 +162,10 @@ command(audit, "checkpoint", "sign the log as it stands, and print the checkpoin
   .option("--new-key", "change to the key in the key file, and make one if there is none")
   .option("--accept-log", "give up the checkpoints that the log contradicts");
 
-command(program, "erase <id>", "erase the contents of a request that has ended", lazy(() => import("./erase"))("erase"))
+command(program, "erase <id>", "erase the contents of a request that has ended", erasure("erase"))
   .option("--run", "also erase the input, steps and output of its run")
   .option("--yes", "do not ask first");
-command(
-  program,
-  "compact",
-  "rewrite the SQLite file with only what it still holds",
-  lazy(() => import("./erase"))("compact"),
-);
+command(program, "compact", "rewrite the SQLite file with only what it still holds", erasure("compact"));
 
 command(program, "pause", "block new requests and start nothing", installation("pause")).option(
   "--agent <name>",

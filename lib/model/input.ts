@@ -104,6 +104,11 @@ export const cursor = z
   .transform(Number)
   .optional();
 
+/** The `cursor` that follows the first `shown` of the rows found. Null if those are all, so look for one row more. */
+export function nextCursor(found: { seq: number }[], shown: number): string | null {
+  return found.length > shown ? String(found[shown - 1]?.seq) : null;
+}
+
 /** A name that an agent's author chose, in any script. */
 export const label = z
   .string()

@@ -95,6 +95,16 @@ export function stringifyExact(value: Exact, sortKeys = false): string {
   return `{${(sortKeys ? parts.sort() : parts).join(",")}}`;
 }
 
+/** Adds every key and string of a value to `strings`. Keys count, or `{"restart": true}` would hide the word. */
+export function collectStrings(value: Exact, strings: string[] = []): string[] {
+  if (typeof value === "string") strings.push(value);
+  else if (Array.isArray(value)) for (const item of value) collectStrings(item, strings);
+  else if (value instanceof Map) {
+    for (const [key, member] of value) collectStrings(member, collectStrings(key, strings));
+  }
+  return strings;
+}
+
 /** Cuts text that is quoted in a message, and says so. */
 export function shorten(text: string, max = 500): string {
   return text.length > max ? `${text.slice(0, max - 1)}…` : text;

@@ -9,6 +9,9 @@ export function shortHash(text: string): string {
   return hash("sha256", text, "base64url").slice(0, 22);
 }
 
+/** What is shown and stored in place of a credential. */
+export const REDACTED = "[redacted]";
+
 export const AGENT_KEY_PREFIX = "hp_agent_";
 
 export interface Secret {

@@ -1,6 +1,6 @@
 import { Problem } from "@/lib/model/problem";
+import { REDACTED } from "@/lib/model/secrets";
 import { compilePolicy } from "./compile";
-import { REDACTED } from "./mask";
 import type { Policy } from "./policy";
 import { unmaskPolicy } from "./unmask";
 

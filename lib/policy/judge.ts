@@ -1,11 +1,12 @@
 import { faultText } from "@/lib/calls/invalid";
 import { shorten } from "@/lib/model/json";
+import { DAY } from "@/lib/model/time";
 import type { Call } from "@/lib/model/types/call";
 import type { Need, Verdict } from "@/lib/model/types/verdict";
 import type { Condition, Policy, Rule, Scope, Subject } from "./policy";
 import { RequestVariables } from "./variables";
 
-const DEFAULT_EXPIRY_MS = 24 * 60 * 60 * 1000;
+const DEFAULT_EXPIRY_MS = DAY;
 
 interface Match {
   rule: Rule;

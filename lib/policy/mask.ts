@@ -1,11 +1,10 @@
 import { CST, Lexer, type Scalar, visit } from "yaml";
 import { hasSecretReference, literalCredentials, maskAddress, maskedTexts } from "@/lib/calls/credentials";
+import { REDACTED } from "@/lib/model/secrets";
 import type { Policy } from "./policy";
 import { maskedChannelTexts } from "./read-channels";
 import { Source } from "./source";
 import { type Splice, spliced } from "./splice";
-
-export const REDACTED = "[redacted]";
 
 /** Each text of a policy that holds a credential, without spaces at its ends, and the form in which it may be shown. */
 export type Masks = Map<string, string>;

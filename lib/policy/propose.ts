@@ -1,3 +1,4 @@
+import { grouped } from "@/lib/model/grouped";
 import { iso } from "@/lib/model/time";
 import type { Evidence, Said, SuggestedRule, Suggestion, Suggestions } from "@/lib/model/types/policy";
 import { freeId, ruleItem } from "./insert-rule";
@@ -5,7 +6,7 @@ import type { Policy } from "./policy";
 import type { Past } from "./replay";
 import { celText, type Traits } from "./traits";
 
-export const NEEDED = { allow: 10, block: 5 };
+const NEEDED = { allow: 10, block: 5 };
 const MAX_LISTED = 50;
 const EXAMPLES = 3;
 
@@ -24,12 +25,7 @@ interface Proposal {
 }
 
 function groupsOf<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
-  const groups = new Map<string, [Item, ...Item[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
+  return [...grouped(items, keyOf).values()];
 }
 
 /** A `*` in a pattern matches anything, so a name that has one is compared as well. */

@@ -6,6 +6,7 @@ import { renderMail } from "@/lib/calls/mail";
 import { renderMcp, splitAction } from "@/lib/calls/mcp";
 import { type CallTemplate, parseTemplate } from "@/lib/calls/template";
 import { type Exact, MAX_DEPTH, parseExact, stringifyExact } from "@/lib/model/json";
+import { HOUR } from "@/lib/model/time";
 import type { Connector, HttpConnector, McpConnector } from "@/lib/model/types/call";
 import type { ConditionCompiler } from "./conditions";
 import { readCost } from "./costs";
@@ -28,7 +29,7 @@ const UNDECLARED_ACTION: ActionSpec = {
   idempotent: false,
   expireAfterMs: null,
   retry: { attempts: 5, firstDelayMs: 10_000 },
-  reportWithinMs: 3_600_000,
+  reportWithinMs: HOUR,
   verify: null,
   cost: null,
   poll: false,

@@ -17,7 +17,7 @@ import { type Exact, ExactNumber, pointerTo, shorten } from "@/lib/model/json";
 import { type FieldError, Problem } from "@/lib/model/problem";
 import { causeOf } from "./fields";
 
-export const MAX_POLICY_BYTES = 1024 * 1024;
+const MAX_POLICY_BYTES = 1024 * 1024;
 const MAX_ALIASES = 1000;
 const MAX_FAULTS = 100;
 /** YAML also has forms such as `0x1F` and `.5`. */

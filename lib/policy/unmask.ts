@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Scalar } from "yaml";
-import { commentMasker, commentsOf, type Masks, maskPolicy, masksOf, REDACTED, scalarsOf, writtenAs } from "./mask";
+import { REDACTED } from "@/lib/model/secrets";
+import { commentMasker, commentsOf, type Masks, maskPolicy, masksOf, scalarsOf, writtenAs } from "./mask";
 import type { Policy } from "./policy";
 import { Source } from "./source";
 import { type Splice, spliced } from "./splice";

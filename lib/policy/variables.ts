@@ -1,6 +1,6 @@
 import { type CelError, type CelMap, type CelValue, celError, celList, celMap, isCelError } from "@bufbuild/cel";
 import { type Timestamp, timestampFromMs } from "@bufbuild/protobuf/wkt";
-import { type Exact, ExactNumber } from "@/lib/model/json";
+import { collectStrings, type Exact, ExactNumber } from "@/lib/model/json";
 import type { Call } from "@/lib/model/types/call";
 import { toNumber } from "./numbers";
 import type { Subject } from "./policy";
@@ -65,12 +65,7 @@ export class RequestVariables {
   }
 
   get text(): string {
-    if (this.#text === undefined) {
-      const strings: string[] = [];
-      collectStrings(this.subject.payload, strings);
-      collectStrings(this.subject.reason, strings);
-      this.#text = strings.join("\n");
-    }
+    this.#text ??= collectStrings([this.subject.payload, this.subject.reason]).join("\n");
     return this.#text;
   }
 
@@ -112,16 +107,4 @@ function callFields(call: Call): Exact {
   const fields = new Map<string, Exact>(Object.entries(call));
   if (call.type === "http") fields.set("headers", new Map(Object.entries(call.headers)));
   return fields;
-}
-
-/** Keys count, or `{"restart": true}` would pass a rule that looks for the word. */
-function collectStrings(value: Exact, strings: string[]): void {
-  if (typeof value === "string") strings.push(value);
-  else if (Array.isArray(value)) for (const item of value) collectStrings(item, strings);
-  else if (value instanceof Map) {
-    for (const [key, member] of value) {
-      strings.push(key);
-      collectStrings(member, strings);
-    }
-  }
 }

@@ -7,7 +7,7 @@ import type { Redactor } from "./redactor";
 const REFUSALS = ["-32700", "-32600", "-32601", "-32602", "-32020", "-32021", "-32022"];
 
 /** Asking again would bring the same answer to a read. */
-export function unreadable(name: string, why: string, readOnly: boolean): Outcome {
+function unreadable(name: string, why: string, readOnly: boolean): Outcome {
   const detail = `The answer of ${name} ${why}${readOnly ? "" : "; the call may have run"}.`;
   return outcome(readOnly ? "agents_business" : "no_answer", "unreadable_answer", detail);
 }

@@ -1,4 +1,5 @@
 import { findTool } from "@/lib/calls/mcp";
+import { counted } from "@/lib/messages/text";
 import type { Call, McpCall, McpConnector, Outcome, UpstreamTool } from "@/lib/model/types/call";
 import { type Channel, type Limit, outcome, reach, type SendOptions, Unsendable, unanswered } from "./channel";
 import { toolOutcome } from "./mcp-answer";
@@ -38,7 +39,7 @@ export class McpChannel implements Channel {
   probe(limit: Limit): Promise<Outcome> {
     return this.#use(limit, async (use) => {
       const { length } = await this.#list(use);
-      return outcome("success", null, `${this.connector.name} offers ${length} ${length === 1 ? "tool" : "tools"}.`);
+      return outcome("success", null, `${this.connector.name} offers ${counted(length, "tool")}.`);
     });
   }
 

@@ -1,7 +1,6 @@
 import { type Exact, ExactNumber, type ExactObject, MAX_DEPTH, parseExact, stringifyExact } from "@/lib/model/json";
+import { REDACTED } from "@/lib/model/secrets";
 import { edgesBeforeUnescaping, unescapedLayers } from "./escapes";
-
-const REDACTED = "[redacted]";
 
 /** Anything shorter turns up inside ordinary words and ids, so it counts only as a whole word. */
 const MIN_INFIX_LENGTH = 8;

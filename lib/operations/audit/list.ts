@@ -1,6 +1,6 @@
 import type { Queries } from "@/db/queries/queries";
 import type { AuditRow } from "@/db/rows";
-import { cursor, pageSize, parseInput } from "@/lib/model/input";
+import { cursor, nextCursor, pageSize, parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
 import type { AuditPage } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
@@ -12,7 +12,7 @@ import { indexForReader } from "@/lib/records/search/index-log";
 export const auditQuery = auditFilter.extend({ limit: pageSize(50, 1000), cursor });
 
 function pageOf(rows: AuditRow[], limit: number): AuditPage {
-  return { items: rows.slice(0, limit).map(entryOf), next: rows.length > limit ? String(rows[limit - 1]?.seq) : null };
+  return { items: rows.slice(0, limit).map(entryOf), next: nextCursor(rows, limit) };
 }
 
 async function newestFound(q: Queries, search: Search, count: number): Promise<AuditRow[]> {

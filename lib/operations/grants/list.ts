@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { cursor, pageSize, parseInput } from "@/lib/model/input";
+import { cursor, nextCursor, pageSize, parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
 import type { GrantView } from "@/lib/model/types/grant";
 import type { Actor } from "@/lib/model/types/identity";
@@ -21,6 +21,5 @@ export async function listGrants(gate: Gate, actor: Actor, input: unknown = {}):
   requireReader(actor);
   const { show, limit, cursor: before } = parseInput(grantsQuery, input);
   const rows = await gate.store.read.grantPage({ openAt: show === "open" ? gate.now() : undefined, before }, limit + 1);
-  const shown = rows.slice(0, limit);
-  return { items: await grantViews(gate, shown), next: rows.length > limit ? String(shown.at(-1)?.seq) : null };
+  return { items: await grantViews(gate, rows.slice(0, limit)), next: nextCursor(rows, limit) };
 }

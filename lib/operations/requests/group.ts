@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import { compareFields, fieldsIn } from "@/lib/model/fields";
-import { actionName, agentName, cursor, pageSize, parseInput } from "@/lib/model/input";
+import { actionName, agentName, cursor, nextCursor, pageSize, parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
 import type { Field, Group } from "@/lib/model/types/decision";
 import type { Actor } from "@/lib/model/types/identity";
@@ -65,6 +65,6 @@ export async function listGroup(gate: Gate, actor: Actor, input: unknown): Promi
       digest: rows[position]?.digest as string,
       fields: own[position] as Field[],
     })),
-    next: found.length > rows.length ? String(rows.at(-1)?.seq) : null,
+    next: nextCursor(found, rows.length),
   };
 }

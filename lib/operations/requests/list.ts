@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { actionName, agentName, cursor, pageSize, parseInput, runName } from "@/lib/model/input";
+import { actionName, agentName, cursor, nextCursor, pageSize, parseInput, runName } from "@/lib/model/input";
 import { STATUSES } from "@/lib/model/status";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Page, RequestView } from "@/lib/model/types/request";
@@ -26,6 +26,6 @@ export async function listRequests(gate: Gate, actor: Actor, input: unknown): Pr
   const rows = fitting(found.slice(0, limit));
   return {
     items: (await loadAll(gate.store.read, rows)).map((request) => requestView(request, gate.publicUrl)),
-    next: found.length > rows.length ? String(rows.at(-1)?.seq) : null,
+    next: nextCursor(found, rows.length),
   };
 }

@@ -7,7 +7,7 @@ import { loadSuccessors, recordDecision } from "@/lib/records/decisions";
 import { Equals } from "@/lib/records/equals";
 import type { Gate } from "@/lib/records/gate";
 
-export const groupBody = z.strictObject({
+const groupBody = z.strictObject({
   connector: printable(128),
   fault: printable(128),
   upTo: z.int().min(0),

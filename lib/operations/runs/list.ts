@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { agentName, cursor, pageSize, parseInput } from "@/lib/model/input";
+import { agentName, cursor, nextCursor, pageSize, parseInput } from "@/lib/model/input";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Page } from "@/lib/model/types/request";
 import type { RunSummary } from "@/lib/model/types/run";
@@ -15,5 +15,5 @@ export async function listRuns(gate: Gate, actor: Actor, input: unknown): Promis
   if (query.agent !== undefined && query.agent !== agent) return { items: [], next: null };
   const rows = await gate.store.read.runs({ agent, before }, limit + 1);
   const items = rows.slice(0, limit).map((row) => runSummary(row, gate.now()));
-  return { items, next: rows.length > limit ? String(rows[limit - 1]?.seq) : null };
+  return { items, next: nextCursor(rows, limit) };
 }

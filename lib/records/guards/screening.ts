@@ -1,5 +1,5 @@
 import { scanText } from "@/lib/guards/injection/scan";
-import type { Exact } from "@/lib/model/json";
+import { collectStrings, type Exact } from "@/lib/model/json";
 import { sha256 } from "@/lib/model/secrets";
 import type { Finding, FindingSource, FindingView } from "@/lib/model/types/guard";
 import type { AgentGuards } from "@/lib/policy/policy";
@@ -21,15 +21,6 @@ export interface Screening {
 
 const CONTEXT_LENGTH = 200;
 const MATCH_LENGTH = 1000;
-
-function collectStrings(value: Exact, strings: string[]): string[] {
-  if (typeof value === "string") strings.push(value);
-  else if (Array.isArray(value)) for (const item of value) collectStrings(item, strings);
-  else if (value instanceof Map) {
-    for (const [key, member] of value) collectStrings(member, collectStrings(key, strings));
-  }
-  return strings;
-}
 
 /** `identity` is what a dismissal covers: the line, unless there may be more in the text than the alarms show. */
 export function alarmFor(text: string, finding: Finding, identity?: string): Alarm {
@@ -53,7 +44,7 @@ const MAX_FINDINGS = 20;
 export function screen({ injection }: AgentGuards, source: FindingSource, value: Exact | undefined): Screening | null {
   const mode = source === "input" ? injection.input : injection.content;
   if (mode === "off" || value === undefined) return null;
-  const text = collectStrings(value, []).join("\n");
+  const text = collectStrings(value).join("\n");
   const findings = scanText(text, injection.ignore);
   const alarms = findings.map((finding, position) =>
     alarmFor(text, finding, position === MAX_FINDINGS - 1 ? text : undefined),

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Queries } from "@/db/queries/queries";
 import type { DecisionRow, RequestRow } from "@/db/rows";
+import { amount, counted } from "@/lib/messages/text";
 import { isStrict } from "@/lib/model/quorum";
 import { isoOrNull, SECOND } from "@/lib/model/time";
 import type { Coverage } from "@/lib/model/types/policy";
@@ -94,14 +95,13 @@ async function loadBatch(q: Queries, rows: RequestRow[]): Promise<Loaded[]> {
 }
 
 function summaryOf({ judged, rejected, since, more, skipped }: Omit<Coverage, "summary">): string {
-  const count = (number: number): string => number.toLocaleString("en");
   const left = Object.entries(SKIPPED)
     .map(([why, words]) => [skipped[why as keyof typeof SKIPPED], words] as const)
-    .flatMap(([number, words]) => (number > 0 ? `${count(number)} ${words}` : []));
+    .flatMap(([number, words]) => (number > 0 ? `${amount(number)} ${words}` : []));
   return [
     since === null
       ? "There was no request to look at."
-      : `Looked at ${count(judged)} ${judged === 1 ? "request" : "requests"} back to ${since.slice(0, 10)}; people rejected ${rejected > 0 ? count(rejected) : "none"} of them.`,
+      : `Looked at ${counted(judged, "request")} back to ${since.slice(0, 10)}; people rejected ${rejected > 0 ? amount(rejected) : "none"} of them.`,
     ...(left.length > 0 ? [`Skipped: ${left.join(", ")}.`] : []),
     ...(more ? ["These are the newest; older ones were not looked at."] : []),
   ].join(" ");

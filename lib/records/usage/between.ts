@@ -1,8 +1,9 @@
 import type { Sum, Window } from "@/db/queries/usage";
+import { grouped } from "@/lib/model/grouped";
 import type { UsageSummary } from "@/lib/model/types/usage";
 import type { Gate } from "@/lib/records/gate";
 import { dayOf, hourOf } from "./calendar";
-import { grouped, only, spendOf, summaryOf } from "./figures";
+import { only, spendOf, summaryOf } from "./figures";
 import { foldForReader } from "./fold";
 import { daysOf } from "./period";
 

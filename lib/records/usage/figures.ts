@@ -1,6 +1,7 @@
 import type { Sum } from "@/db/queries/usage";
 import type { Figure } from "@/db/usage-tables";
 import { DECIMALS } from "@/lib/guards/amounts";
+import { grouped } from "@/lib/model/grouped";
 import type {
   ActionUsage,
   BlockedAction,
@@ -22,15 +23,6 @@ export const actionMoney = (units: number): number => units / 10 ** DECIMALS.cos
 
 export function only<Item extends Amount>(sums: Item[], ...figures: Figure[]): Item[] {
   return sums.filter(({ figure }) => figures.includes(figure));
-}
-
-export function grouped<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** Of one part, or of all. */
@@ -87,7 +79,7 @@ export function actionsOf(sums: Sum[]): ActionUsage[] {
 function blockedOf(sums: Sum[]): BlockedAction[] {
   return [...grouped(only(sums, "blocked"), ({ name, part, rule }) => `${name}\n${part}\n${rule}`).values()]
     .map((rows) => {
-      const { name, part, rule } = rows[0] as Sum;
+      const { name, part, rule } = rows[0];
       return { action: name, code: part, rule: rule || null, count: amountOf(rows) };
     })
     .sort((one, other) => other.count - one.count || one.action.localeCompare(other.action));

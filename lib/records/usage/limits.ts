@@ -1,11 +1,12 @@
 import type { Sum } from "@/db/queries/usage";
+import { grouped } from "@/lib/model/grouped";
 import type { LimitUsage } from "@/lib/model/types/usage";
 import { matchesName } from "@/lib/policy/names";
 import type { Limit } from "@/lib/policy/policy";
 import type { Config } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { countsSteps, gaugesFor, Tallies } from "@/lib/records/guards/limits";
-import { amountOf, grouped, only } from "./figures";
+import { amountOf, only } from "./figures";
 
 /** A limit for each run is looked at in this many of the latest runs. */
 const LATEST_RUNS = 100;

@@ -1,5 +1,6 @@
 import type { Queries } from "@/db/queries/queries";
 import type { Sum, Window } from "@/db/queries/usage";
+import { grouped } from "@/lib/model/grouped";
 import { parseInput } from "@/lib/model/input";
 import { DAY } from "@/lib/model/time";
 import type { DayUsage, JobSpend, NamedSpend, Spend, Usage, UsageQuery } from "@/lib/model/types/usage";
@@ -10,7 +11,6 @@ import {
   actionsOf,
   amountOf,
   decisionsOf,
-  grouped,
   only,
   ratio,
   refusedOf,
