@@ -1,6 +1,8 @@
 // The one request path. It uses node:http and nothing else, because loading `fetch` would double a hook's start-up.
+
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { objectIn } from "./fields";
 
 export interface Settings {
   /** Where Holdpoint is, without a slash at the end. */
@@ -137,15 +139,6 @@ async function attempt(settings: Settings, call: Call): Promise<Reply> {
   } finally {
     clearTimeout(timer);
     call.signal?.removeEventListener("abort", stop);
-  }
-}
-
-export function objectIn(text: string): Record<string, unknown> | undefined {
-  try {
-    const value = JSON.parse(text);
-    return typeof value === "object" && value !== null && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
   }
 }
 

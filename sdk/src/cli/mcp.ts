@@ -1,8 +1,10 @@
 // Bridges a client's standard input and output to `/mcp`. Messages pass as the text they are, so every digit survives.
+
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { askedPauseMs, NEVER_SENT, objectIn, open, readSettings, type Settings } from "../http";
+import { objectIn } from "../fields";
+import { askedPauseMs, NEVER_SENT, open, readSettings, type Settings } from "../http";
 
 interface Message {
   id?: string | number;

@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { isObject, parsed } from "../../fields";
 import { HOSTS, type Host, type HostName } from "./hosts";
 
 /** What a host wrote to the hook. */
@@ -32,20 +33,8 @@ const CURSOR_BEFORE = ["beforeShellExecution", "beforeMCPExecution"];
 const CURSOR_AFTER = ["afterShellExecution", "afterMCPExecution"];
 const AFTER_EVENTS = [...Object.values(HOSTS).flatMap(({ after }) => after), ...CURSOR_AFTER];
 
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 function textOf(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** `json` is a valid object, so its punctuation says all. Loading a parser would slow every call. */

@@ -1,5 +1,5 @@
 import type { JSONPath } from "jsonc-parser";
-import { isObject } from "../hook/event";
+import { isObject } from "../../fields";
 import { HOSTS, type HostName } from "../hook/hosts";
 import { LAYOUTS } from "./layouts";
 import type { SettingsFile } from "./settings-file";

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "nod
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, type JSONPath, modify, parse, printParseErrorCode, stripComments, visit } from "jsonc-parser";
-import { isObject } from "../hook/event";
+import { isObject } from "../../fields";
 import { writeWhole } from "../hook/files";
 
 const BOM = "\ufeff";

@@ -1,8 +1,10 @@
 // Reads what `claude -p --output-format json|stream-json`, `codex exec --json` and
 // `gemini --output-format json|stream-json` print.
+
+import { type Fields, fieldsOf, isObject, parsed } from "../../fields";
 import { MAX_JSON_BYTES } from "./capture";
 import { Documents } from "./documents";
-import { type Fields, fieldsOf, isObject, memberText, parsed } from "./json-text";
+import { memberText } from "./json-text";
 import { cacheApart, cacheWithin, count, hasTokens, sumByModel, type Usage } from "./usage";
 
 /** The last session's result or error, and the tokens of all. */

@@ -1,5 +1,5 @@
+import { fieldsOf, isObject, parsed } from "../../fields";
 import { type Fault, faultOfExitCode, faultOfLog, faultOfMessage } from "./faults";
-import { fieldsOf, isObject, parsed } from "./json-text";
 
 /** What one attempt left behind. */
 export interface Evidence {

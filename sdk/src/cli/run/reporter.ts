@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
+import { parsed } from "../../fields";
 import { type Answer, type Call, GateProblem, GateUnavailable, readSettings, send } from "../../http";
 import type { Cause, Finished, Progress } from "../../types";
 import { MAX_JSON_BYTES, shortened } from "./capture";
-import { memberText, parsed } from "./json-text";
+import { memberText } from "./json-text";
 import type { Failure } from "./judge";
 import type { Options } from "./options";
 import { messageOf, say } from "./say";

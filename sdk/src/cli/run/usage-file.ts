@@ -1,6 +1,6 @@
 import { type BigIntStats, closeSync, openSync, readSync, statSync } from "node:fs";
 import { getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
-import { type Fields, fieldsOf, isObject } from "./json-text";
+import { type Fields, fieldsOf, isObject } from "../../fields";
 import { messageOf, say } from "./say";
 import { cacheApart, isCount, sumByModel, type Usage } from "./usage";
 
