@@ -51,7 +51,8 @@ export function stateOf(text: string, language: keyof typeof LANGUAGES, more: Ex
     doc: text,
     extensions: [
       EditorState.lineSeparator.of(lineBreakOf(text)),
-      EditorView.clipboardInputFilter.of(withLineBreaks),
+      // A file's BOM would stand in the middle of the text, as part of a key.
+      EditorView.clipboardInputFilter.of((pasted, state) => withLineBreaks(pasted.replace(/^\uFEFF/, ""), state)),
       EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       // The nonce of the document, which a later navigation's response does not have.
       EditorView.cspNonce.of(document.querySelector<HTMLScriptElement>("script[nonce]")?.nonce ?? ""),

@@ -1,18 +1,11 @@
-import { applyPatch, structuredPatch } from "diff";
 import { type ReactNode, useEffect, useMemo, useRef } from "react";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import type { PolicyView } from "@/lib/model/types/policy";
 import { Difference } from "./difference";
 import { Saved } from "./history";
+import { merged } from "./lines";
 import type { KeptDraft } from "./use-draft";
-
-/** The draft with the others' changes, or false if they touch the same lines. */
-function merged({ text, baseText }: KeptDraft, theirs: string): string | false {
-  if (text === theirs) return text;
-  const patch = structuredPatch("", "", baseText, theirs, "", "", { context: 1, maxEditLength: 1000 });
-  return patch !== undefined && applyPatch(text, patch);
-}
 
 interface ConflictProps {
   draft: KeptDraft;
@@ -24,7 +17,7 @@ interface ConflictProps {
 }
 
 export function Conflict({ draft, current, autoFocus, onSettled }: ConflictProps): ReactNode {
-  const both = useMemo(() => merged(draft, current.text), [draft, current.text]);
+  const both = useMemo(() => merged(draft.text, draft.baseText, current.text), [draft, current.text]);
   const box = useRef<HTMLElement>(null);
   useEffect(() => {
     if (!autoFocus) return;

@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { TextChange } from "@/components/call/diff-view";
+import { plainText } from "./lines";
 
 /** Two masked texts, line by line. */
 export function Difference({ before, after }: { before: string; after: string }): ReactNode {
-  const [older = "", newer = ""] = [before, after].map((text) => text.replace(/\r\n?/g, "\n").replace(/\n$/, ""));
+  const [older = "", newer = ""] = [before, after].map((text) => plainText(text).replace(/\n$/, ""));
   return (
     <div className="card min-w-0 overflow-clip px-3 py-2 sm:px-4">
       {older === newer ? (

@@ -5,8 +5,14 @@ export interface KeptDraft {
   base: number;
   /** The text of that version, to show and merge what others save meanwhile. */
   baseText: string;
-  /** A credential is written out in it, so it is not left on the disk. */
-  sensitive?: boolean;
+}
+
+interface DraftKeeper {
+  kept: KeptDraft | null;
+  /** In this tab. Null ends the draft. */
+  keep: (draft: KeptDraft | null) => void;
+  /** On the disk too, for when the tab has been closed. Only for a draft that is known to show no credential. */
+  keepOnDisk: () => void;
 }
 
 /** Storage can be full or switched off. */
@@ -18,39 +24,32 @@ function attempt<Value>(use: () => Value): Value | undefined {
   }
 }
 
-function put(storage: Storage, key: string, draft: KeptDraft | null): boolean {
-  if (draft) storage.setItem(key, JSON.stringify(draft));
-  else storage.removeItem(key);
-  return true;
-}
-
-/** A person's draft. Each tab keeps its own, and the browser keeps the latest for when the tab has been closed. */
-export function useDraft(email: string): [KeptDraft | null, (draft: KeptDraft | null) => void] {
+/** A person's draft. Leaving asks first unless the disk has this very one, which another tab may have replaced. */
+export function useDraft(email: string): DraftKeeper {
   const key = `holdpoint.policy-draft.${email}`;
-  const [draft, setDraft] = useState<KeptDraft | null>(null);
-  const [fragile, setFragile] = useState(false);
+  const [kept, setKept] = useState<KeptDraft | null>(null);
 
   useEffect(() => {
-    const kept: KeptDraft | null | undefined = attempt(() =>
-      JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key) ?? "null"),
-    );
-    setDraft(kept ?? null);
-    setFragile(kept?.sensitive === true);
+    setKept(attempt(() => JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key) ?? "null")) ?? null);
   }, [key]);
 
   useEffect(() => {
-    if (!fragile) return;
-    const warn = (event: Event): void => event.preventDefault();
+    if (!kept) return;
+    const warn = (event: Event): void => {
+      if (attempt(() => localStorage.getItem(key)) !== JSON.stringify(kept)) event.preventDefault();
+    };
     addEventListener("beforeunload", warn);
     return () => removeEventListener("beforeunload", warn);
-  }, [fragile]);
+  }, [key, kept]);
 
-  function keep(next: KeptDraft | null): void {
-    setDraft(next);
-    attempt(() => put(sessionStorage, key, next));
-    const stored = attempt(() => put(localStorage, key, next?.sensitive ? null : next));
-    setFragile(next !== null && (next.sensitive === true || !stored));
-  }
-
-  return [draft, keep];
+  return {
+    kept,
+    keep(next) {
+      setKept(next);
+      // What does not fit must not leave an older draft in its place.
+      attempt(() => sessionStorage.removeItem(key));
+      attempt(() => (next ? sessionStorage.setItem(key, JSON.stringify(next)) : localStorage.removeItem(key)));
+    },
+    keepOnDisk: () => attempt(() => kept && localStorage.setItem(key, JSON.stringify(kept))),
+  };
 }

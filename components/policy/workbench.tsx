@@ -36,7 +36,7 @@ function Standing({ check }: { check: DraftCheck | undefined }): ReactNode {
 export function Workbench({ current, email }: { current: PolicyView; email: string }): ReactNode {
   const router = useRouter();
   const reviewButton = useRef<HTMLButtonElement>(null);
-  const [kept, keep] = useDraft(email);
+  const { kept, keep, keepOnDisk } = useDraft(email);
   const [reviewing, setReviewing] = useState(false);
   const [saved, setSaved] = useState<string>();
   const untouched = current.version === 0 ? FIRST_TEXT : current.text;
@@ -45,18 +45,20 @@ export function Workbench({ current, email }: { current: PolicyView; email: stri
   const { answer, fresh } = useAnswer("checkDraft", draft, PAUSE_MS);
   const check = answer?.ok ? answer.value : undefined;
   const isSound = fresh && check?.faults.length === 0;
+  const staysInTab = !check || check.faults.length > 0 || check.showsCredentials;
   const isBehind = base !== current.version;
 
-  const onChecked = useEffectEvent(({ version, faults, showsCredentials }: DraftCheck) => {
+  const onChecked = useEffectEvent(({ version, showsCredentials }: DraftCheck) => {
     if (version !== current.version) router.refresh();
-    if (kept && faults.length === 0) keep({ ...kept, sensitive: showsCredentials });
+    // A draft with faults cannot be searched for credentials.
+    if (isSound && !showsCredentials) keepOnDisk();
   });
   useEffect(() => {
     if (check) onChecked(check);
   }, [check]);
 
   function edit(next: string, from = { base, baseText }): void {
-    keep(next === from.baseText ? null : { ...kept, ...from, text: next });
+    keep(next === from.baseText ? null : { ...from, text: next });
     setReviewing(false);
     setSaved(undefined);
   }
@@ -81,7 +83,7 @@ export function Workbench({ current, email }: { current: PolicyView; email: stri
         <div className="flex flex-wrap items-center gap-2">
           <p className="mr-auto flex flex-wrap items-center gap-2 text-[0.8125rem] text-muted">
             {answer?.ok !== false && <Standing check={fresh ? check : undefined} />}
-            {kept && `Not saved. This ${kept.sensitive ? "tab" : "browser"} keeps your draft.`}
+            {kept && `Not saved. This ${staysInTab ? "tab" : "browser"} keeps your draft.`}
           </p>
           {kept && (
             <Confirm
@@ -104,7 +106,7 @@ export function Workbench({ current, email }: { current: PolicyView; email: stri
           </Button>
         </div>
         {answer?.ok === false && <ProblemNotice problem={answer.problem} />}
-        {kept?.sensitive && (
+        {kept && check?.showsCredentials && (
           <Notice tone="warn">
             A credential is written out in the draft. Once saved it reads <code>[redacted]</code> here, but it is stored
             with the policy. <code>{"${secret.NAME}"}</code> keeps it out of the database.

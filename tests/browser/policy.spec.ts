@@ -4,6 +4,8 @@ import { expect, expectFit, test, visit } from "./support";
 const editorOf = (page) => page.getByRole("textbox", { name: "Policy" });
 const button = (page, name) => page.getByRole("button", { name });
 
+const onDisk = (page) => page.evaluate(() => Object.values(localStorage).join());
+
 async function append(page, text) {
   await editorOf(page).click();
   await page.keyboard.press("Control+End");
@@ -65,6 +67,30 @@ test.describe("with credentials in the policy", () => {
     expect(bodies.join()).not.toMatch(/hidden-(key|word|path)/);
   });
 
+  test("a pasted file reads like a clean one, and a credential in a draft never reaches the disk", async ({
+    admin: page,
+  }) => {
+    await visit(page, "/policy");
+    await append(page, "# Mine\n");
+    await expect.poll(() => onDisk(page)).toContain("# Mine");
+    await editorOf(page).evaluate((editor, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }, "\uFEFFdefault: block\r\n\r\n# Authorization: Bearer typed-hidden-key\r\n");
+    await expect(page.getByText("A credential is written out in the draft")).toBeVisible();
+    await append(page, "timezone: Nowhere");
+    await expect(page.getByText("1 fault", { exact: true })).toBeVisible();
+
+    const asked = page.waitForEvent("dialog").then((dialog) => dialog.accept());
+    await visit(page, "/policy");
+    await asked;
+    await expect(page.getByText("1 fault", { exact: true })).toBeVisible();
+    await expect(page.getByText("This tab keeps your draft.")).toBeVisible();
+    expect(await onDisk(page)).toContain("# Mine");
+    expect(await onDisk(page)).not.toContain("hidden-key");
+  });
+
   test("an auditor reads the masked policy and its history, and can change nothing", async ({
     auditor: page,
     server,
@@ -104,6 +130,7 @@ test.describe("with a history of decisions", () => {
     await expect(editorOf(page)).toContainText("id: allow-ticket-get");
     expect((await server.cli("policy", "show")).version).toBe(1);
 
+    await expect.poll(() => onDisk(page)).toContain("allow-ticket-get");
     await page.evaluate(() => sessionStorage.clear());
     await visit(page, "/policy");
     await expect(editorOf(page)).toContainText("id: allow-ticket-get");
