@@ -40,4 +40,8 @@ test("the command line suggests, adds, tries, replays, applies, compares and rol
   expect(await said("show")).toBe(FIRST);
   expect((await cli("policy", "history")).items.map(({ version }) => version)).toEqual([3, 2, 1]);
   expect(JSON.parse(await said("schema"))).toEqual(policySchema());
+
+  writeFileSync(file, `${FIRST}maxPending: 5\n`.replaceAll("\n", "\r\n"));
+  await cli("policy", "apply", file);
+  expect((await said("diff", "4")).match(/^[+-][^+-].*/gm)).toEqual(["+maxPending: 5"]);
 }, 60_000);
