@@ -93,6 +93,7 @@ test("an admin is told of copies that remain, of a content that is missing, and 
   await expect(copies.getByRole("link")).toHaveText([equal.id]);
 
   alterDatabase(server, "delete from contents where name = 'reason'");
+  await visit(admin, "/audit");
   await admin.getByRole("button", { name: "Verify chain" }).click();
   await expect(admin.getByText("Missing, though no erasure is recorded: 1 content")).toBeVisible();
   await expectFit(admin, "Audit log");

@@ -14,10 +14,11 @@ import { bytesIn, MARKER, startErasing } from "./support";
 const TRACES = [MARKER, searchTerms(MARKER)[0].slice(3)];
 const tracesIn = (folder) => TRACES.filter((trace) => bytesIn(folder).includes(trace));
 
-/** SQL that leaves the marker in the unused part of a table's page, as SQLite itself does about once in a thousand rows. */
-const strayCopyIn = (table, column) => `pragma secure_delete = off;
-  update ${table} set ${column} = ${column} || '${MARKER}' || '${" ".repeat(100)}${MARKER}';
-  update ${table} set ${column} = substr(${column}, 1, length(${column}) - ${2 * MARKER.length + 100})`;
+/** Leaves the marker in the unused part of a page, as SQLite itself does about once in a thousand rows that grow. */
+const STRAY_COPY = `pragma secure_delete = off;
+  insert into grants (seq, id, agent, action, request, request_id, person, holds, target, created_at, expires_at, used)
+    values (999, '', '', '', 0, '', '', '${MARKER}${" ".repeat(1000)}', '', 0, 0, 0);
+  delete from grants where seq = 999`;
 
 /** Another program that is in the middle of a read. Returns the way to end it. */
 function holdReader(folder) {
@@ -61,7 +62,7 @@ test("a grant's values leave no copy where SQLite has moved them from", async ()
   const request = await reviewer.approve(await agent.submit({ ...PAYMENT, payload: { to: MARKER } }));
   await agent.read(request.id, 30);
   await reviewer.post("/grants", { request: request.id, digest: request.digest });
-  await sql(strayCopyIn("grants", "holds"));
+  await sql(STRAY_COPY);
   await erase(request);
   expect(tracesIn(folder)).toEqual([]);
   expect((await reviewer.get("/grants?show=all")).body.items).toMatchObject([{ state: "erased" }]);
@@ -70,7 +71,7 @@ test("a grant's values leave no copy where SQLite has moved them from", async ()
 test("compact needs the file to itself, and leaves nothing but the rows", async () => {
   const { agent, reviewer, folder, sql, stop, env } = await startErasing("sqlite");
   await reviewer.reject(await agent.submit({ ...DEPLOY, payload: { to: "jane" } }));
-  await sql(strayCopyIn("agents", "scope"));
+  await sql(STRAY_COPY);
   const { run, cli } = await emptyInstallation("sqlite", env);
   expect(await run(["compact"])).toMatchObject({ code: 1, stderr: expect.stringContaining("Stop Holdpoint first") });
   await stop();

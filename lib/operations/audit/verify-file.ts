@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ChainCheck, type Demands } from "@/lib/model/chain-check";
+import { exportLine } from "@/lib/model/export-line";
 import { parseInput } from "@/lib/model/input";
 import { parseExact } from "@/lib/model/json";
 import type { ExportedEntry, Verification } from "@/lib/model/types/audit";
@@ -16,12 +17,28 @@ const entryShape = z.strictObject({
   contents: z.record(z.string(), z.strictObject({ salt: z.string(), text: z.string() })).optional(),
 });
 
-function parseEntry(line: string): ExportedEntry {
+/** Whether it is what an export writes, with no field more. That spares the usual line the slower checks. */
+function isAsExported(line: string, entry: ExportedEntry, dataText: string): boolean {
+  const { seq, at, type, actor, request = "", data, prev, hash, contents = {} } = entry;
+  if (!(contents instanceof Object)) return false;
+  const texts = [at, type, actor, request, prev, hash, ...Object.values(data?.contents ?? {})];
+  for (const content of Object.values(contents)) {
+    if (!content || Object.keys(content).length !== 2) return false;
+    texts.push(content.salt, content.text);
+  }
+  const isTyped = typeof seq === "number" && dataText?.[0] === "{" && texts.every((text) => typeof text === "string");
+  return isTyped && exportLine(entry, dataText) === line;
+}
+
+function parseEntry(line: string): [entry: ExportedEntry, dataText: string] {
   const entry = JSON.parse(line);
-  // A line that does not come back the same may hold a key twice, and show a reader what the hash never saw.
-  if (JSON.stringify(entry) !== line) parseExact(line);
-  parseInput(entryShape, entry);
-  return entry;
+  const dataText = JSON.stringify(entry?.data);
+  if (!entry || !isAsExported(line, entry, dataText)) {
+    // It may hold a key twice, and show a reader what the hash never saw.
+    parseExact(line);
+    parseInput(entryShape, entry);
+  }
+  return [entry, dataText];
 }
 
 /** Checks a whole export in JSON Lines, given as lines or runs of lines. It needs no database, and so no permission. */
@@ -38,15 +55,15 @@ export async function verifyExport(
       if (line === "") continue;
       if (line.includes("\0"))
         return chain.fail(`cannot be read: line ${number} is not UTF-8 text. Save the file as UTF-8`);
-      let entry: ExportedEntry;
+      let parsed: ReturnType<typeof parseEntry>;
       try {
-        entry = parseEntry(line);
+        parsed = parseEntry(line);
       } catch (error) {
         return chain.fail(
           `cannot be read: line ${number} is not an entry of a JSON Lines export (${(error as Error).message})`,
         );
       }
-      const fault = chain.add(entry, JSON.stringify(entry.data));
+      const fault = chain.add(...parsed);
       if (fault) return fault;
     }
   }
