@@ -13,7 +13,8 @@ const THEME = EditorView.theme({
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--font-mono)", lineHeight: "1.25rem", flex: "1" },
   ".cm-content": { padding: "0.5rem 0", caretColor: color("ink") },
-  ".cm-line": { padding: "0 0.5rem" },
+  // At the margin, the rest of a wrapped line would pass for a top-level key.
+  ".cm-line": { padding: "0 0.5rem 0 calc(0.5rem + 6ch)", textIndent: "-6ch" },
   ".cm-gutters": { backgroundColor: color("canvas"), color: color("muted"), borderColor: color("line") },
   ".cm-specialChar": { color: color("danger"), backgroundColor: color("danger-soft") },
   ".cm-placeholder": { color: color("muted") },

@@ -40,7 +40,8 @@ export function Groups({ groups, mine }: { groups: Inbox["groups"]; mine: string
                 {pending.toLocaleString("en")}
               </span>{" "}
               <span className="min-w-0 flex-1 wrap-anywhere">
-                <code className="font-semibold">{action}</code> <span className="text-xs text-muted">by {agent}</span>
+                <code className="font-semibold">{action}</code>{" "}
+                <span className="inline-block text-xs text-muted">by {agent}</span>
               </span>
               <ChevronRight aria-hidden className="size-4 shrink-0 text-muted" />
             </Link>

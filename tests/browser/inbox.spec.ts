@@ -124,13 +124,17 @@ test("Approve and Reject are equal in size and weight, and in view, at every wid
   }
 });
 
-test("a flood is folded, filters live in the URL, and more rows come on demand", async ({ reviewer: page, agent, server }) => {
+test("a flood is folded, filters live in the URL, and more rows come on demand", async ({
+  reviewer: page,
+  agent,
+  server,
+}) => {
   await holdCommands(agent, ...Array.from({ length: 52 }, (_, index) => `n${index}`));
   await (await server.addAgent("billing")).submit({ action: "payment.create", payload: { amount: 500 } });
   await visit(page, "/");
-  await expect(rowsOn(page)).toHaveCount(6);
+  await expect(rowsOn(page)).toHaveCount(4);
   await expect(rowsOn(page).last()).toContainText("payment.create");
-  await expect(page.getByText("And 47 more bash by support")).toBeVisible();
+  await expect(page.getByText("And 49 more bash by support")).toBeVisible();
   await expectAccessible(page);
   await page.getByRole("button", { name: "List all bash by support" }).click();
   await expect(rowsOn(page)).toHaveCount(50);

@@ -32,12 +32,12 @@ describe.each(ENGINES)("floods on %s", (engine) => {
     const flood = (await inTurn(60, (index) => pay(index + 1))).map(({ id }) => id);
     const others = [(await pay(5000)).id, (await agent.submit({ action: "deploy", payload: {} })).id];
     const inbox = await page("listInbox", reviewer);
-    expect(idsOf(inbox)).toEqual([...flood.slice(0, 5), ...others]);
-    const fold = { agent: "support", action: "pay", after: inbox.items[4].seq, pending: 55 };
+    expect(idsOf(inbox)).toEqual([...flood.slice(0, 3), ...others]);
+    const fold = { agent: "support", action: "pay", after: inbox.items[2].seq, pending: 57 };
     expect(inbox).toMatchObject({ total: 62, more: false, folds: [fold] });
 
     await reviewer.reject({ id: flood[0] });
-    expect(idsOf(await page("listInbox", reviewer, { mine: true }))).toEqual([...flood.slice(1, 6), others[1]]);
+    expect(idsOf(await page("listInbox", reviewer, { mine: true }))).toEqual([...flood.slice(1, 4), others[1]]);
     const all = await page("listInbox", reviewer, { action: "pay" });
     expect([idsOf(all), all.more, all.folds]).toEqual([flood.slice(1, 51), true, []]);
   });

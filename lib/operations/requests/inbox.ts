@@ -17,8 +17,8 @@ const inboxQuery = z.strictObject({
 });
 
 const MAX_GROUPS = 50;
-/** A flood takes no more of the list than this, so that it buries no other request. */
-const ROWS_PER_LANE = 5;
+/** A flood takes no more of the list than this, so that the next request is on a phone's first screen. */
+const ROWS_PER_LANE = 3;
 
 function groupsIn(lanes: Lane[]): Inbox["groups"] {
   const groups = new Map<string, Inbox["groups"][number]>();
