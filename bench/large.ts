@@ -62,9 +62,9 @@ export async function large(): Promise<void> {
       return () => post(`/requests/${id}/decision`, body, '"status":"approved"', token);
     },
     "An MCP call": async (rows, n) => {
-      const params = `{"name":"email__send","arguments":{"to":"a@example.com","subject":"${n}","body":${rows}}}`;
+      const params = `{"name":"note__create","arguments":{"subject":"Restart ${n}","rows":${rows}}}`;
       const body = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":${params}}`;
-      return () => once(new Connection(server.url, mcpHeaders), "POST", "/mcp?wait=0", body, '"result"');
+      return () => once(new Connection(server.url, mcpHeaders), "POST", "/mcp?wait=0", body, "pending_approval");
     },
     "A request's page": async (rows, n) => {
       const { id } = requestIn(await submit(rows, n));

@@ -12,6 +12,7 @@ connectors:
   crm: {type: http, baseUrl: "${url}", headers: {Authorization: "Bearer \${secret.CRM}"}}
 actions:
   echo: {connector: crm, call: POST /echo, resultSchema: {type: object, required: [id]}}
+  order: {connector: crm, call: POST /orders}
   fetch: {resultSchema: {type: object, required: [id]}}
   note: {schema: {type: object, required: [digits]}}
 agents:
@@ -106,7 +107,7 @@ describe.each([
         accept: "application/json, text/event-stream",
         "content-type": "application/json",
       },
-      body: `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"note","arguments":${object("by mcp")}}}`,
+      body: `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"order","arguments":${object("by mcp")}}}`,
     });
     const { id } = (await reply.json()).result._meta["holdpoint/request"];
     expect((await agent.get(`/requests/${id}`)).text).toContain(`"payload":${object("by mcp")}`);
