@@ -1,9 +1,8 @@
+import { threadForChores, threadForStudies } from "@/lib/server/apart";
 import { createLog } from "@/lib/server/log";
 import { openPages } from "@/lib/server/pages";
-import { threadForLargeBodies } from "@/lib/server/prepare-apart";
 import { type Running, serve } from "@/lib/server/serve";
 import { readSettings, type Settings } from "@/lib/server/settings";
-import { threadForStudies } from "@/lib/server/study-apart";
 import type { Output } from "./output";
 
 /** Serves until a signal arrives. A second signal ends the process at once, as a crash would. */
@@ -14,7 +13,7 @@ export async function serveUntilSignal(settings: Settings): Promise<Running> {
     settings: { ...settings, location },
     log,
     openPages,
-    prepareApart: threadForLargeBodies(),
+    prepareApart: threadForChores(),
     studyApart: threadForStudies(),
   });
   let signalledAt: number | undefined;

@@ -78,6 +78,25 @@ export class Problem extends Error {
   }
 }
 
+/** A result or a refusal as plain data, since a class does not cross a thread. */
+export type Packed = { value: unknown } | { problem: ProblemData };
+
+export async function pack(work: () => unknown): Promise<Packed> {
+  try {
+    return { value: await work() };
+  } catch (error) {
+    if (error instanceof Problem) return { problem: error.toJSON() };
+    throw error;
+  }
+}
+
+/** Gives the value, or throws the refusal. */
+export function unpack(packed: Packed): unknown {
+  if ("value" in packed) return packed.value;
+  const { code, detail, errors } = packed.problem;
+  throw new Problem(code, detail, { errors });
+}
+
 /** What the caller is told of an error. One that is not the caller's doing is also reported. */
 export function problemOf(error: unknown, report: (error: unknown) => void): Problem {
   const problem =

@@ -1,7 +1,7 @@
 // The entry of the thread that does chores, and of the policy editor's. It is built into dist/thread.js.
 import type { AgentRow } from "@/db/rows";
 import { CUT_ARGUMENTS } from "@/lib/mcp/message";
-import { Problem, type ProblemData } from "@/lib/model/problem";
+import { type Packed, pack } from "@/lib/model/problem";
 import { READ_ANSWER, READ_BODY } from "@/lib/operations/execution/send";
 import { READ_REPORT } from "@/lib/operations/requests/report";
 import { SCAN } from "@/lib/operations/runs/scan";
@@ -41,23 +41,17 @@ export interface Task {
   secrets: string[];
 }
 
-/** A class does not cross a thread. */
-export type Done = { value: unknown } | { problem: ProblemData };
-
 let compiled: { text: string; policy: Policy } | undefined;
 const redactor = new Redactor();
 
-export default async function work({ name, input, policyText, agent, secrets }: Task): Promise<Done> {
+export default async function work({ name, input, policyText, agent, secrets }: Task): Promise<Packed> {
   const chore = CHORES.find((one) => one.name === name);
   if (!chore) throw new Error(`The thread does not know the chore ${name}.`);
   if (compiled?.text !== policyText) compiled = { text: policyText, policy: compilePolicy(policyText) };
   const { policy } = compiled;
   redactor.learn(secrets);
-  try {
+  return pack(async () => {
     const scope = agent && (await agentConfig(agent)).scope;
-    return { value: chore.run({ policy, scope, redact: redactor.redact }, input as never) };
-  } catch (error) {
-    if (error instanceof Problem) return { problem: error.toJSON() };
-    throw error;
-  }
+    return chore.run({ policy, scope, redact: redactor.redact }, input as never);
+  });
 }

@@ -1,4 +1,4 @@
-import { Problem, type ProblemData } from "@/lib/model/problem";
+import { type Packed, pack, unpack } from "@/lib/model/problem";
 import type { STUDIES } from "@/lib/policy/studies";
 
 type Studies = typeof STUDIES;
@@ -8,19 +8,11 @@ export interface StudyTask {
   input: unknown;
 }
 
-/** A class does not cross a thread. */
-export type Studied = { value: unknown } | { problem: ProblemData };
+export type StudyApart = (task: StudyTask) => Promise<Packed>;
 
-export type StudyApart = (task: StudyTask) => Promise<Studied>;
-
-export async function runStudy({ name, input }: StudyTask): Promise<Studied> {
+export async function runStudy({ name, input }: StudyTask): Promise<Packed> {
   const { STUDIES } = await import("@/lib/policy/studies");
-  try {
-    return { value: STUDIES[name](input as never) };
-  } catch (error) {
-    if (error instanceof Problem) return { problem: error.toJSON() };
-    throw error;
-  }
+  return pack(() => STUDIES[name](input as never));
 }
 
 /** Runs a study on the gate's thread for them, or here if it has none, as a command has not. */
@@ -29,8 +21,5 @@ export async function study<Name extends keyof Studies>(
   name: Name,
   input: Parameters<Studies[Name]>[0],
 ): Promise<ReturnType<Studies[Name]>> {
-  const studied = await studyApart({ name, input });
-  if ("value" in studied) return studied.value as ReturnType<Studies[Name]>;
-  const { code, detail, errors } = studied.problem;
-  throw new Problem(code, detail, { errors });
+  return unpack(await studyApart({ name, input })) as ReturnType<Studies[Name]>;
 }

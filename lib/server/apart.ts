@@ -1,0 +1,49 @@
+import type Tinypool from "tinypool";
+import { type Packed, Problem, unpack } from "@/lib/model/problem";
+import { MINUTE, SECOND } from "@/lib/model/time";
+import type { Apart } from "@/lib/records/apart";
+import type { StudyApart } from "@/lib/records/policies/study";
+import type { Task } from "./thread";
+
+const PATIENCE_MS = 30 * SECOND;
+
+/** One thread for an export of thread.ts. It starts with the first task and ends a minute after the last. */
+function threadFor(name: "default" | "runStudy"): (task: object, signal?: AbortSignal) => Promise<Packed> {
+  const filename = new URL("thread.js", import.meta.url).href;
+  let pool: Promise<Tinypool> | undefined;
+  return async (task, signal) => {
+    pool ??= import("tinypool").then(
+      (module) => new module.default({ filename, name, minThreads: 0, maxThreads: 1, idleTimeout: MINUTE }),
+    );
+    return (await pool).run(task, { signal });
+  };
+}
+
+export function threadForChores(): Apart {
+  const run = threadFor("default");
+  return async ({ transports }, config, { name }, input) => {
+    const task: Task = {
+      policyText: config.policyText,
+      name,
+      input,
+      agent: input.agent === undefined ? undefined : config.agents.get(input.agent)?.row,
+      secrets: transports.secrets(),
+    };
+    return unpack(await run(task)) as never;
+  };
+}
+
+/** The policy editor has a thread of its own, so that no agent waits for a replay. */
+export function threadForStudies(): StudyApart {
+  const run = threadFor("runStudy");
+  return async (task) => {
+    // The signal ends the thread, which nothing else can do in the middle of a condition.
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    try {
+      return await run(task, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      throw new Problem("unavailable", "This took more than 30 seconds and was stopped. Nothing was changed.");
+    }
+  };
+}
