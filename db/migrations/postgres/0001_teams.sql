@@ -64,7 +64,7 @@ CREATE INDEX "grants_unended" ON "grants" USING btree ("expires_at") WHERE "gran
 CREATE INDEX "grants_request" ON "grants" USING btree ("request");--> statement-breakpoint
 CREATE INDEX "findings_request" ON "findings" USING btree ("request_id") WHERE "findings"."request_id" is not null;--> statement-breakpoint
 CREATE INDEX "idempotency_keys_request" ON "idempotency_keys" USING btree ("request");--> statement-breakpoint
-CREATE INDEX "requests_lane" ON "requests" USING btree ("lane","seq") WHERE "requests"."lane" is not null;--> statement-breakpoint
+CREATE INDEX "requests_lane" ON "requests" USING btree ("lane",(seq * 1)) WHERE "requests"."lane" is not null;--> statement-breakpoint
 CREATE INDEX "requests_original" ON "requests" USING btree ("original","seq") WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX "requests_escalation" ON "requests" USING btree ("escalate_at") WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
 CREATE INDEX "requests_grant" ON "requests" USING btree ("grant_id","status","seq") WHERE "requests"."grant_id" is not null;--> statement-breakpoint

@@ -60,7 +60,7 @@ ALTER TABLE `requests` ADD `quorum` text;--> statement-breakpoint
 ALTER TABLE `requests` ADD `lane` text;--> statement-breakpoint
 ALTER TABLE `requests` ADD `escalate_at` integer;--> statement-breakpoint
 ALTER TABLE `requests` ADD `grant_id` text;--> statement-breakpoint
-CREATE INDEX `requests_lane` ON `requests` (`lane`,`seq`) WHERE "requests"."lane" is not null;--> statement-breakpoint
+CREATE INDEX `requests_lane` ON `requests` (`lane`,(seq * 1)) WHERE "requests"."lane" is not null;--> statement-breakpoint
 CREATE INDEX `requests_original` ON `requests` (`original`,`seq`) WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX `requests_escalation` ON `requests` (`escalate_at`) WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
 CREATE INDEX `requests_grant` ON `requests` (`grant_id`,`status`,`seq`) WHERE "requests"."grant_id" is not null;--> statement-breakpoint
