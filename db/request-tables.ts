@@ -13,6 +13,7 @@ export const COMPLETED_WRITE = sql`status = 'completed' and read_only = 0`;
  */
 export const ORDER_IN_AGENT = sql`(seq + 0)`;
 export const ORDER_IN_ACTION = sql`(seq - 0)`;
+export const ORDER_IN_LANE = sql`(seq * 1)`;
 
 /** Requests, all that belongs to each, and the counts of those that wait. */
 export function defineRequestTables({ table, index, uniqueIndex, primaryKey, text, int }: Dialect) {
@@ -98,7 +99,7 @@ export function defineRequestTables({ table, index, uniqueIndex, primaryKey, tex
         index("requests_agent").on(t.agent, t.status, ORDER_IN_AGENT),
         // A request is in one of these two, never in both.
         index("requests_action").on(t.actionKey, t.agent, t.status, ORDER_IN_ACTION).where(isNull(t.lane)),
-        index("requests_lane").on(t.lane, t.seq).where(isNotNull(t.lane)),
+        index("requests_lane").on(t.lane, ORDER_IN_LANE).where(isNotNull(t.lane)),
         index("requests_original").on(t.original, t.seq).where(isNotNull(t.original)),
         index("requests_escalation").on(t.escalateAt).where(isNotNull(t.escalateAt)),
         index("requests_grant").on(t.grantId, t.status, t.seq).where(isNotNull(t.grantId)),

@@ -1,6 +1,7 @@
 import { asc, desc, lte, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import { type Queue, queueOf } from "@/db/lanes";
+import { ORDER_IN_LANE } from "@/db/request-tables";
 import type { RequestRow } from "@/db/rows";
 import { slot, statement } from "./statement";
 
@@ -33,19 +34,15 @@ export function laneQueries({ db, tables, anyOf, each }: Connection) {
         pending: lanes.pending,
         quorum: sql<
           string | null
-        >`(select r.quorum from requests r where r.lane >= lanes.lane order by r.lane, r.seq limit 1)`,
+        >`(select r.quorum from requests r where r.lane = lanes.lane order by ${ORDER_IN_LANE} limit 1)`,
       })
       .from(lanes),
   );
   const readers = (first: Stretch["first"]) => {
-    const direction = first === "oldest" ? asc : desc;
-    // Given `lane = …`, PostgreSQL may walk the whole table by `seq` in the hope of an early match.
+    const order = (first === "oldest" ? asc : desc)(ORDER_IN_LANE);
     const within = (lane: SQL | Placeholder): SQL =>
-      first === "oldest"
-        ? sql`lane <= ${lane} and (lane, seq) > (${lane}, ${slot("after")}) and seq < ${slot("before")}`
-        : sql`lane >= ${lane} and (lane, seq) < (${lane}, ${slot("before")}) and seq > ${slot("after")}`;
-    const order = [direction(sql`lane`), direction(sql`seq`)];
-    const head = sql`(select seq from requests where ${within(sql`l.value`)} order by ${sql.join(order, sql`, `)} limit 1)`;
+      sql`lane = ${lane} and ${ORDER_IN_LANE} > ${slot("after")} and ${ORDER_IN_LANE} < ${slot("before")}`;
+    const head = sql`(select seq from requests where ${within(sql`l.value`)} order by ${order} limit 1)`;
     return {
       heads: statement(() =>
         db.select({ lane: sql<string>`l.value`, seq: head.mapWith(Number) }).from(sql`${each("lanes")} as l`),
@@ -55,7 +52,7 @@ export function laneQueries({ db, tables, anyOf, each }: Connection) {
           .select({ seq: requests.seq })
           .from(requests)
           .where(within(slot("lane")))
-          .orderBy(...order)
+          .orderBy(order)
           .limit(slot("limit")),
       ),
     };
