@@ -29,7 +29,7 @@ function Entries({ page, filter, cursor }: Place & { page: AuditPage }): ReactNo
     <>
       {Boolean(page.unsearched) && (
         <Notice tone="warn" role="status" title="The search index is still catching up">
-          The newest {plural(page.unsearched ?? 0, "entry", "entries")} of the log could not be searched yet. Search
+          At the end of the log, {plural(page.unsearched ?? 0, "entry", "entries")} could not be searched yet. Search
           again in a while, or download the results, which waits for the index.
         </Notice>
       )}
