@@ -12,11 +12,13 @@ export interface EntryFilter {
   /** Bounds on `seq`, both exclusive. */
   after?: number;
   before?: number;
+  /** The filter whose index is read. The others are then tested on each of its entries. */
+  by?: (typeof FILTERED)[number];
 }
 
 export type First = "oldest" | "newest";
 
-const FILTERED = ["request", "agent", "actionKey", "person", "outcome"] as const;
+export const FILTERED = ["request", "agent", "actionKey", "person", "outcome"] as const;
 
 export function auditQueries({ db, tables, anyOf, each }: Connection) {
   const { audit, contents, requests } = tables;
@@ -59,7 +61,11 @@ export function auditQueries({ db, tables, anyOf, each }: Connection) {
   const bySeq = statement(() => db.select().from(audit).where(anyOf(audit.seq, "seqs")));
   const passing = (filter: EntryFilter): SQL | undefined =>
     and(
-      ...FILTERED.map((name) => when(filter[name], (value) => eq(audit[name], value))),
+      ...FILTERED.map((name) =>
+        when(filter[name], (value) =>
+          (filter.by ?? name) === name ? eq(audit[name], value) : sql`${audit[name]} || '' = ${String(value)}`,
+        ),
+      ),
       when(filter.after, (seq) => gt(audit.seq, seq)),
       when(filter.before, (seq) => lt(audit.seq, seq)),
     );
@@ -68,6 +74,11 @@ export function auditQueries({ db, tables, anyOf, each }: Connection) {
   return {
     entries: async (filter: EntryFilter, first: First, limit: number): Promise<AuditRow[]> =>
       manyRows(db.select().from(audit).where(passing(filter)).orderBy(order(first)).limit(limit)),
+    /** The entry that comes after that many which pass the filter. */
+    async seqAfterPassing(filter: EntryFilter, first: First, count: number): Promise<number | undefined> {
+      const seqs = db.select({ seq: audit.seq }).from(audit).where(passing(filter));
+      return (await seqs.orderBy(order(first)).limit(1).offset(count))[0]?.seq;
+    },
     /** Of the entries that are about a request no newer than `newest`. */
     entryKeys: async (
       filter: EntryFilter,
