@@ -2,11 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, connectAs, decide, REQUESTS, type Reply, requestIn } from "./connection";
 import { bodyOf, type Filled, startFilled } from "./fill";
-import { figure, inTurns, reportRatio } from "./measure";
+import { figure, forSeconds, inTurns, reportRatio } from "./measure";
 import { folderOnDisk, type Options, REVIEWER, session, startDatabase, startTarget } from "./stage";
 
 const SMALL = 1000;
 const AT_MOST = 1.5;
+const SECONDS_PER_ROW = 3;
 /** Few enough that the small database fills a page too, and no filter gains by having less to send. */
 const LIMIT = 5;
 
@@ -43,7 +44,7 @@ async function compare(
   work: (connection: Connection, side: number, round: number) => unknown,
 ): Promise<void> {
   const works = connections.map((connection, side) => (round: number) => work(connection, side, round));
-  reportRatio(name, await inTurns(rounds, works), AT_MOST);
+  reportRatio(name, await inTurns(rounds, works, forSeconds(SECONDS_PER_ROW)), AT_MOST);
   for (const connection of connections) connection.close();
 }
 
@@ -55,7 +56,7 @@ async function writes(sides: Side[]): Promise<void> {
     held[side].push(await agent.post(REQUESTS, bodyOf(first + round, { action: "order.refund" }), "pending_approval"));
   });
   const reviewers = sides.map(({ server, token }) => connectAs(server.url, token));
-  await compare("Decide", 300, reviewers, (reviewer, side, round) => decide(reviewer, held[side][round]));
+  await compare("Decide", held[0].length, reviewers, (reviewer, side, round) => decide(reviewer, held[side][round]));
 }
 
 async function reads(sides: Side[], name: string, path: string, queries: string[]): Promise<void> {

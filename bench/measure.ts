@@ -17,17 +17,21 @@ export async function elapsed(work: () => unknown): Promise<number> {
 
 /**
  * The median time of each work. They take turns, and the first changes, so that whatever else the machine does slows
- * all alike. The first third of the rounds only warms up.
+ * all alike. The first third of the rounds only warms up. Slow work gets fewer rounds, by `goOn`.
  */
-export async function inTurns(rounds: number, works: ((round: number) => unknown)[]): Promise<number[]> {
+export async function inTurns(
+  rounds: number,
+  works: ((round: number) => unknown)[],
+  goOn = (): boolean => true,
+): Promise<number[]> {
   const times = works.map((): number[] => []);
-  for (let round = 0; round < rounds; round++) {
+  for (let round = 0; round < rounds && goOn(); round++) {
     for (let turn = 0; turn < works.length; turn++) {
       const index = (round + turn) % works.length;
       times[index].push(await elapsed(() => works[index](round)));
     }
   }
-  return times.map((samples) => median(samples.slice(Math.floor(rounds / 3))));
+  return times.map((samples) => median(samples.slice(Math.floor(samples.length / 3))));
 }
 
 export interface Load {
