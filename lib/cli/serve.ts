@@ -13,7 +13,7 @@ export async function serveUntilSignal(settings: Settings): Promise<Running> {
     settings: { ...settings, location },
     log,
     openPages,
-    prepareApart: threadForChores(),
+    choreApart: threadForChores(),
     studyApart: threadForStudies(),
   });
   let signalledAt: number | undefined;

@@ -34,7 +34,7 @@ export function doChore<Input extends object, Result>(
   input: Input & { agent?: string },
   length: number,
 ): Result | Promise<Result> {
-  if (gate.prepareApart && length > LARGE_TEXT) return gate.prepareApart(gate, config, chore, input);
+  if (gate.choreApart && length > LARGE_TEXT) return gate.choreApart(gate, config, chore, input);
   const scope = input.agent === undefined ? undefined : config.agents.get(input.agent)?.scope;
   return chore.run({ policy: config.policy, scope, redact: gate.transports.redact }, input);
 }

@@ -25,7 +25,7 @@ export interface Gate {
   /** Takes room for a call if the connector has some and nothing waits for it. Only a server has workers. */
   reserve?(connector: Connector): Slot | undefined;
   /** Does chores on another thread. The built server has one. */
-  prepareApart?: Apart;
+  choreApart?: Apart;
   /** Works on a policy's draft on another thread. The built server has one. */
   studyApart?: StudyApart;
   now(): number;

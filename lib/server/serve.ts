@@ -40,7 +40,7 @@ export interface ServeOptions {
   openPages(host: string, port: number, publicUrl: string | undefined): Promise<PageListener>;
   /** The real ones, unless a test gives its own. */
   transports?: Transports;
-  prepareApart?: Gate["prepareApart"];
+  choreApart?: Gate["choreApart"];
   studyApart?: Gate["studyApart"];
   now?: () => number;
   limits?: Limits;
@@ -77,7 +77,7 @@ export async function serve({
   log,
   openPages,
   transports = createTransports(settings.env),
-  prepareApart,
+  choreApart,
   studyApart,
   now,
   limits = LIMITS,
@@ -85,7 +85,7 @@ export async function serve({
   const { location, passwords, signingFiles } = settings;
   const provider = readProvider(settings.env);
   const gate = await openGate({ location, transports, now, passwords, provider, signingFiles });
-  gate.prepareApart = prepareApart;
+  gate.choreApart = choreApart;
   gate.studyApart = studyApart;
   // Longer than the minute for which proxies keep an idle connection, so that they close it and we do not.
   const server = createServer({

@@ -113,7 +113,7 @@ function readingApart(gate: Gate, config: Config): SendOptions["readApart"] {
   return ({ chunks, truncated }) => {
     if (chunks.reduce((length, chunk) => length + chunk.length, 0) <= LARGE_TEXT) return undefined;
     const input = { bytes: Buffer.concat(chunks), truncated, secrets: gate.transports.secrets() };
-    return gate.prepareApart?.(gate, config, READ_BODY, input).catch(() => undefined);
+    return gate.choreApart?.(gate, config, READ_BODY, input).catch(() => undefined);
   };
 }
 
