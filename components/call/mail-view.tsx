@@ -11,7 +11,7 @@ import { Block, Fact, Facts } from "./sheet";
 const weigh = (address: string): number => rowWeight(address.length);
 
 /** `warning` marks the fields that send the mail, or its answers, where a reader would not look. */
-export function Addresses({ name, list, warning }: { name: string; list: string[]; warning?: string }): ReactNode {
+function Addresses({ name, list, warning }: { name: string; list: string[]; warning?: string }): ReactNode {
   if (list.length === 0) return null;
   const look = warning ? "border-warn/40 bg-warn-soft" : "bg-canvas";
   return (
