@@ -9,6 +9,7 @@ import { hook } from "./hook";
 import { large } from "./large";
 import { mcp } from "./mcp";
 import { misses } from "./measure";
+import { overload } from "./overload";
 import { postgres, rates } from "./rates";
 import { rules } from "./rules";
 import { screen } from "./screen";
@@ -18,7 +19,12 @@ import { endPart, type Options } from "./stage";
 import { waiting } from "./waiting";
 
 const USUAL = { rates, postgres, waiting, screen, rules, large, audit, commands, sdk, mcp, hook, flat };
-const PARTS: Record<string, (options: Options) => Promise<void>> = { ...USUAL, "flat-postgres": flatOnPostgres, soak };
+const PARTS: Record<string, (options: Options) => Promise<void>> = {
+  ...USUAL,
+  "flat-postgres": flatOnPostgres,
+  soak,
+  overload,
+};
 
 function atLeast(least: number): (text: string) => number {
   return (text) => {
@@ -39,7 +45,9 @@ function readCalls(file: string): Options["calls"] {
 }
 
 const command = new Command("npm run bench --")
-  .description("Exits with 1 if a figure misses its bound. flat-postgres and soak run only when they are named.")
+  .description(
+    "Exits with 1 if a figure misses its bound. flat-postgres, soak and overload run only when they are named.",
+  )
   .addArgument(new Argument("[parts...]", "what to measure").choices(Object.keys(PARTS)))
   .option("--calls <file>", "JSON Lines of {action, payload}, for rates, postgres, sdk and soak to send", readCalls)
   .option("--keep <folder>", "where flat keeps its large database, and finds it again", (folder) => resolve(folder))

@@ -12,7 +12,8 @@ interface Connection {
 
 /** Beyond this many error answers in a second, each further one makes its connection rest. */
 const FREE_ERRORS = 500;
-const REST_MS = SECOND / 2;
+/** As long as `Retry-After` asks for, so a client that heeds it never notices. */
+const REST_MS = SECOND;
 
 /**
  * Hands a server's requests to `route`, one at a time for each connection. Node itself would start all that are
