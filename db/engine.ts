@@ -23,8 +23,8 @@ export interface SqliteFile {
   file: string;
   /** Its commits do not wait for the disk. */
   throwAway?: boolean;
-  /** The built entry of `sqlite/thread.ts`, if large groups of writes are to run there. */
-  thread?: URL;
+  /** For large groups of writes: the built entry of `sqlite/thread.ts`, and whom to tell if that thread fails. */
+  thread?: { entry: URL; report(error: unknown): void };
 }
 
 export interface Transactions {
@@ -32,7 +32,7 @@ export interface Transactions {
   begin(): Promise<Connection>;
   /** Returns once the transaction is on disk. With `announce`, other nodes get a hint. */
   commit(announce: boolean): Promise<void>;
-  /** Never fails: a connection that cannot roll back is dropped. */
+  /** Never fails. If it cannot roll back, the transaction is still never committed. */
   rollback(): Promise<void>;
 }
 
@@ -44,10 +44,10 @@ export interface Engine extends Transactions {
   /** For reads outside a write; it sees only what is committed. */
   reader: Connection;
   /**
-   * Transactions that leave the event loop free while the database works, if there are any just now. A statement's
-   * fault may show only later, at the latest as `Undone`.
+   * The quickest transactions there are, for work that can be done again. A statement's fault may show only later, at
+   * the latest as `Undone`. Those for a `large` group leave the event loop free while the database works, if they can.
    */
-  hurried(): Transactions | undefined;
+  hurried(large: boolean): Transactions;
   /** Hints that another process has committed. They can be lost, and SQLite gives none. */
   listen(hint: () => void): void;
   /** Every row of the given tables as of one moment, in pieces of bounded size. */

@@ -14,6 +14,17 @@ export function unavailable(error: unknown): Problem {
   return problem;
 }
 
+/** The commit itself failed, and a lost answer looks the same as a refusal. */
+export function commitUnknown(error: unknown): Problem {
+  const problem = new Problem(
+    "unavailable",
+    "The database failed while it stored this, which may or may not have taken effect. Try again shortly; send a submission with the same Idempotency-Key.",
+    { retryAfterSeconds: 1 },
+  );
+  problem.cause = unavailable(error).cause;
+  return problem;
+}
+
 export async function guarded<Result>(work: () => PromiseLike<Result>): Promise<Result> {
   try {
     return await work();

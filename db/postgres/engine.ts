@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/node-postgres";
 import pg from "pg";
 import { layoutOf, rowsPerPiece } from "@/db/columns";
-import { type Connection, type Engine, LOCK_TIMEOUT_MS } from "@/db/engine";
+import { type Connection, type Engine, LOCK_TIMEOUT_MS, type Transactions, Undone } from "@/db/engine";
 import type { TableName } from "@/db/rows";
 import { tables } from "./schema";
 import { postgresSearch } from "./search";
@@ -73,7 +73,7 @@ export async function openPostgres(url: string): Promise<Engine> {
     if (clients.delete(client)) client.end().catch(() => {});
   };
   const open = async (session: string): Promise<pg.Client> => {
-    const client = new pg.Client(options);
+    const client = new pg.Client({ ...options, pipeline: true });
     clients.add(client);
     client.on("error", () => drop(client));
     try {
@@ -86,7 +86,7 @@ export async function openPostgres(url: string): Promise<Engine> {
     }
   };
 
-  let writer: { client: pg.Client; connection: Connection } | undefined;
+  let writer: { client: pg.Client; connection: Connection; pipelined: Connection } | undefined;
   let closed = false;
   const listen = (hint: () => void): void => {
     if (closed) return;
@@ -94,26 +94,47 @@ export async function openPostgres(url: string): Promise<Engine> {
     open(`listen ${CHANNEL}`).then((client) => client.on("notification", hint).once("end", again), again);
   };
 
-  return {
-    name: "postgres",
-    reader: connect(pool),
-    async begin() {
-      if (!writer || !clients.has(writer.client)) {
-        const client = await open(WRITE_SESSION);
-        writer = { client, connection: connect(client) };
-      }
-      // At a stricter level the snapshot would date from before the lock was won.
-      await writer.client.query(`begin isolation level read committed; select pg_advisory_xact_lock(${WRITE_LOCK})`);
-      return writer.connection;
+  /** The faults of the statements that nobody has waited for. */
+  let sent: Promise<Error | undefined>[] = [];
+  const send = async (statement: Promise<void>): Promise<void> =>
+    void sent.push(statement.then(() => undefined).catch((error: Error) => error));
+  const lock = async (): Promise<NonNullable<typeof writer>> => {
+    if (!writer || !clients.has(writer.client)) {
+      const client = await open(WRITE_SESSION);
+      const connection = connect(client);
+      const insert: Connection["insert"] = (...values) => send(connection.insert(...values));
+      writer = {
+        client,
+        connection,
+        pipelined: { ...connection, insert, exec: (text) => send(connection.exec(text)) },
+      };
+    }
+    sent = [];
+    // At a stricter level the snapshot would date from before the lock was won.
+    await writer.client.query(`begin isolation level read committed; select pg_advisory_xact_lock(${WRITE_LOCK})`);
+    return writer;
+  };
+  const transactions: Transactions = {
+    begin: async () => (await lock()).connection,
+    async commit(announce) {
+      // A statement that failed before it left has not aborted the transaction, so the commit cannot travel with it.
+      const fault = (await Promise.all(sent)).find((error) => error !== undefined);
+      if (fault) throw new Undone(fault.message);
+      // In a failed transaction COMMIT rolls back without an error; the statement before it is what fails then.
+      await writer?.client.query(`${announce ? `notify ${CHANNEL}` : "select"}; commit`);
     },
-    // In a failed transaction COMMIT rolls back without an error; the statement before it is what fails then.
-    commit: async (announce) =>
-      void (await writer?.client.query(`${announce ? `notify ${CHANNEL}` : "select"}; commit`)),
     async rollback() {
       const client = writer?.client;
       if (client && clients.has(client)) await client.query("rollback").catch(() => drop(client));
     },
-    hurried: () => undefined,
+  };
+  const hurried: Transactions = { ...transactions, begin: async () => (await lock()).pipelined };
+
+  return {
+    name: "postgres",
+    reader: connect(pool),
+    ...transactions,
+    hurried: () => hurried,
     listen,
     async *snapshot(names) {
       const client = await open("begin isolation level repeatable read read only");

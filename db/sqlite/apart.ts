@@ -1,7 +1,6 @@
-import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { drizzle } from "drizzle-orm/sqlite-proxy";
-import { type Connection, type Transactions, Undone } from "@/db/engine";
+import { type Connection, type SqliteFile, type Transactions, Undone } from "@/db/engine";
 import { dialectFor } from "./dialect";
 import type { Reply, Setup, Step } from "./thread";
 
@@ -27,18 +26,17 @@ export class Apart implements Transactions {
   /** Whatever the caller makes of a fault, its transaction must not be committed. */
   #faulty = false;
 
-  constructor(entry: URL, setup: Setup) {
+  constructor({ entry, report }: NonNullable<SqliteFile["thread"]>, setup: Setup) {
     this.#thread = new Worker(entry, { workerData: setup, resourceLimits: { maxYoungGenerationSizeMb: 6 } });
     this.#listeners.push((reply) => {
       if ("rows" in reply) this.state = "ready";
     });
     this.#thread.on("message", (reply: Reply) => this.#listeners.shift()?.(reply));
-    this.#ended = once(this.#thread, "exit")
-      .catch((error: Error) => error.message)
-      .then((why) => {
-        this.state = "ended";
-        for (const hear of this.#listeners.splice(0)) hear({ fault: `The thread has ended: ${why}`, done: Infinity });
-      });
+    this.#thread.on("error", report);
+    this.#ended = new Promise((resolve) => this.#thread.once("exit", resolve)).then(() => {
+      this.state = "ended";
+      for (const hear of this.#listeners.splice(0)) hear({ fault: "The writing thread has ended.", done: Infinity });
+    });
     const queue = (text: string, values: unknown[] = []): void => void this.#queued.push([text, values]);
     const db = drizzle(async (text, values, method) => {
       if (method === "run") queue(text, values);
@@ -66,6 +64,8 @@ export class Apart implements Transactions {
   async rollback(): Promise<void> {
     this.#faulty = false;
     this.#queued = [];
+    // The fault may have been a message that never left, with the numbers that it gave out.
+    this.#numbers.clear();
     await this.#ask("rollback", []).catch(() => {});
     this.#faulty = true;
   }

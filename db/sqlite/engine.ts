@@ -2,7 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { drizzle } from "drizzle-orm/better-sqlite3";
 import { layoutOf, rowsPerPiece } from "@/db/columns";
-import { type Connection, type Engine, LOCK_TIMEOUT_MS, SHREDDED, type SqliteFile } from "@/db/engine";
+import {
+  type Connection,
+  type Engine,
+  LOCK_TIMEOUT_MS,
+  SHREDDED,
+  type SqliteFile,
+  type Transactions,
+} from "@/db/engine";
 import type { Row, TableName } from "@/db/rows";
 import { Apart } from "./apart";
 import { dialectFor } from "./dialect";
@@ -58,26 +65,34 @@ export async function openSqlite({ file, throwAway = false, thread }: SqliteFile
   const writer = connect(client);
   const begin = client.prepare("begin immediate");
   const commit = client.prepare("commit");
-  let apart: Apart | undefined;
-  let startedAt = -Infinity;
-
-  return {
-    name: "sqlite",
-    reader: connect(readClient),
+  const here: Transactions = {
     async begin() {
       await whenFree(() => begin.run());
       return writer;
     },
     commit: async () => void commit.run(),
     async rollback() {
-      if (client.inTransaction) client.exec("rollback");
+      try {
+        if (client.inTransaction) client.exec("rollback");
+      } catch {
+        // The next `begin` fails for it, and leads here again.
+      }
     },
-    hurried() {
-      if (thread && (apart?.state ?? "ended") === "ended" && performance.now() - startedAt > RESTART_MS) {
+  };
+  let apart: Apart | undefined;
+  let startedAt = -Infinity;
+
+  return {
+    name: "sqlite",
+    reader: connect(readClient),
+    ...here,
+    hurried(large) {
+      if (!large || !thread) return here;
+      if ((apart?.state ?? "ended") === "ended" && performance.now() - startedAt > RESTART_MS) {
         apart = new Apart(thread, { file, pragmas });
         startedAt = performance.now();
       }
-      return apart?.state === "ready" ? apart : undefined;
+      return apart?.state === "ready" ? apart : here;
     },
     listen() {},
     async *snapshot(names) {

@@ -4,14 +4,14 @@
  */
 export function writerPragmas(throwAway: boolean): string {
   return `
-    pragma page_size = ${process.env.PAGE ?? 2048};
-    pragma cache_size = -${process.env.CACHE ?? 2000};
+    pragma page_size = 2048;
+    pragma cache_size = -2000;
     pragma journal_mode = wal;
     pragma synchronous = ${throwAway ? "off" : "full"};
     pragma fullfsync = on;
     pragma secure_delete = on;
     pragma temp_store = memory;
-    pragma wal_autocheckpoint = ${process.env.CK ?? 32000};
+    pragma wal_autocheckpoint = 32000;
     pragma journal_size_limit = 100000000;
   `;
 }

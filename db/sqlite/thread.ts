@@ -23,7 +23,7 @@ const statements: (Database.Statement | undefined)[] = [];
 
 function execute([number, values]: Step): unknown[] {
   const text = texts[number] as string;
-  // After some faults SQLite has ended the transaction, and would commit each later statement by itself.
+  // After a fault the transaction is gone, and SQLite would commit each later statement by itself.
   if (!client.inTransaction && !text.startsWith("begin")) throw new Error("The transaction has ended.");
   statements[number] ??= client.prepare(text);
   const statement = statements[number];
@@ -44,6 +44,8 @@ function executeAll(steps: Step[]): Reply {
     for (; done < steps.length; done++) rows = execute(steps[done] as Step);
     return { rows };
   } catch (error) {
+    // At once, so that the lock is free again. Should this fail too, the thread ends, and its connection with it.
+    if (client.inTransaction) client.exec("rollback");
     return { fault: (error as Error).message, done };
   }
 }

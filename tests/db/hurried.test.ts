@@ -14,10 +14,11 @@ const note = (tx, label) => appendAudit(tx, { type: "test.note", actor: CLI, at:
 const notes = async (tx, labels) => labels.map((label) => note(tx, label));
 const many = Array.from({ length: 40 }, (_, n) => `note ${n}`);
 
-async function open(thread = new URL("sqlite-thread.js", pathToFileURL(BIN))) {
+async function open(entry = new URL("sqlite-thread.js", pathToFileURL(BIN))) {
   const folder = mkdtempSync(join(tmpdir(), "holdpoint-test-"));
   const file = join(folder, "holdpoint.db");
-  const store = await openStore({ file, thread });
+  const faults = [];
+  const store = await openStore({ file, thread: { entry, report: (error) => faults.push(error) } });
   const other = new Database(file);
   onTestFinished(async () => {
     other.close();
@@ -25,14 +26,24 @@ async function open(thread = new URL("sqlite-thread.js", pathToFileURL(BIN))) {
     rmSync(folder, { recursive: true });
   });
   const stored = () => other.prepare("select data ->> 'label' from audit order by seq").pluck().all();
-  return { store, other, stored, all: (batch) => Promise.allSettled(many.map((label) => store.batch(batch, label))) };
+  return {
+    store,
+    faults,
+    other,
+    stored,
+    all: (batch) => Promise.allSettled(many.map((label) => store.batch(batch, label))),
+  };
 }
 
 async function openWithThread() {
   const opened = await open();
   const { engine } = opened.store;
-  await vi.waitFor(() => expect(engine.hurried()).toBeDefined(), { timeout: 20_000 });
-  return { ...opened, onThread: vi.spyOn(engine.hurried(), "commit"), onMain: vi.spyOn(engine, "commit") };
+  await vi.waitFor(() => expect(engine.hurried(true)).not.toBe(engine.hurried(false)), { timeout: 20_000 });
+  return {
+    ...opened,
+    onThread: vi.spyOn(engine.hurried(true), "commit"),
+    onMain: vi.spyOn(engine.hurried(false), "commit"),
+  };
 }
 
 it("stores a large group on the thread in two halves, and answers each only once others can read it", async () => {
@@ -44,7 +55,7 @@ it("stores a large group on the thread in two halves, and answers each only once
 });
 
 it("the thread's connection syncs each commit and wipes what it deletes", async () => {
-  const apart = (await openWithThread()).store.engine.hurried();
+  const apart = (await openWithThread()).store.engine.hurried(true);
   const { db } = await apart.begin();
   const settings = await db
     .select({ synchronous: sql`synchronous`, secureDelete: sql`secure_delete` })
@@ -89,19 +100,23 @@ it("waits for a lock that another process holds, and then stores everything once
 
 it("never repeats a commit whose outcome is unknown", async () => {
   const { store, stored, all, onThread } = await openWithThread();
-  const apart = store.engine.hurried();
+  const apart = store.engine.hurried(true);
   onThread.mockImplementationOnce(async () => {
     await Object.getPrototypeOf(apart).commit.call(apart);
     throw new Error("disk I/O error");
   });
-  expect(new Set((await all(notes)).map(({ reason }) => reason?.code))).toEqual(new Set(["unavailable"]));
+  const reasons = (await all(notes)).map(({ reason }) => reason);
+  expect(reasons[0]).toMatchObject({ code: "unavailable", message: expect.stringContaining("may or may not") });
+  expect(reasons[39]).toMatchObject({ code: "unavailable", message: expect.stringContaining("nothing runs") });
   expect(stored()).toEqual(many.slice(0, 20));
 });
 
-it("writes on the main thread when the other cannot start", async () => {
-  const { stored, all } = await open(new URL("missing.js", pathToFileURL(BIN)));
+it("writes on the main thread when the other cannot start, and reports that", async () => {
+  const { stored, faults, all } = await open(new URL("missing.js", pathToFileURL(BIN)));
   await all(notes);
-  expect(stored()).toEqual(many);
+  await vi.waitFor(() => expect(faults).toHaveLength(1), { timeout: 20_000 });
+  await all(notes);
+  expect(stored()).toEqual([...many, ...many]);
 });
 
 it("a server that is killed under load has stored all that it acknowledged", { timeout: 120_000 }, async () => {

@@ -54,9 +54,24 @@ describe.each(ENGINES)("write() on %s", (engine) => {
       return inputs.map((label) => note(tx, label));
     };
     const results = await Promise.allSettled(["a", "bad", "b"].map((label) => world.gate.store.batch(batch, label)));
-    expect(sizes).toEqual([3, 1, 1, 1]);
+    expect(sizes).toEqual([3, 3, 1, 1, 1]);
     expect(results.map((result) => result.reason?.code)).toEqual([undefined, "unavailable", undefined]);
     expect(await labels(world)).toEqual(["a", "b"]);
+  });
+
+  it("stores a large group once, without the one whose row the database or its driver refuses", async () => {
+    const world = await startGate(engine);
+    const unwritable = { request: 1, entry: 1, decision: "approve", person: "x", digest: "x", at: 1 };
+    const faults = { 3: { request: 1 }, 25: { ...unwritable, digest: { toJSON: () => 1n } } };
+    const batch = async (tx, inputs) => {
+      for (const n of inputs) if (faults[n]) tx.staged.decisions.push(faults[n]);
+      return inputs.map((n) => note(tx, n));
+    };
+    const all = Array.from({ length: 40 }, (_, n) => n);
+    const results = await Promise.allSettled(all.map((n) => world.gate.store.batch(batch, n)));
+    expect(all.filter((n) => results[n].status === "rejected")).toEqual([3, 25]);
+    expect(await labels(world)).toEqual(all.filter((n) => !faults[n]));
+    expect(await world.verify()).toMatchObject({ ok: true });
   });
 
   it("shows readers nothing before the commit", async () => {
