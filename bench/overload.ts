@@ -6,7 +6,7 @@ import { elapsed, percentile, report } from "./measure";
 import { startGate } from "./stage";
 
 const CONNECTIONS = 2000;
-/** What the server leaves unread lies in the senders' socket buffers, and this machine has only so many. */
+/** What the server leaves unread lies in the senders' socket buffers, on the same machine. */
 const LARGE_SENDERS = 64;
 const SECONDS = 4;
 const GIVE_UP_MS = 15_000;
