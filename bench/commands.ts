@@ -39,7 +39,7 @@ async function runInto(file: string, { env }: Server, args: string[]): Promise<{
   return { ms: performance.now() - start, megabytes: Number(said) / 1024 };
 }
 
-const [SHORT, LONG] = [40_000, 160_000];
+const [SHORT, LONG] = [30_000, 120_000];
 
 /** Each command is timed from its start, on a log and on one four times as long, while no server runs. */
 export async function audit(): Promise<void> {
