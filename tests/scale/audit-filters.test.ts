@@ -36,7 +36,7 @@ describe.each(ENGINES)("combined audit filters on %s", (engine) => {
       const seqs = wanted.map(({ seq }) => seq);
       const found = async (first, limit, bounds = {}) =>
         (await filteredEntries(read, { ...filter, ...bounds }, first, limit)).map(({ seq }) => seq);
-      expect(await found("oldest", 5000)).toEqual(seqs);
+      expect(await found("oldest", 5000, { before: 9000 })).toEqual(seqs);
       expect(await found("newest", 1500)).toEqual(seqs.toReversed().slice(0, 1500));
       expect(await found("newest", 5000, { after: 100, before: 4000 })).toEqual(
         seqs.filter((seq) => seq > 100 && seq < 4000).reverse(),
