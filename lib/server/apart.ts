@@ -6,6 +6,8 @@ import type { StudyApart } from "@/lib/records/policies/study";
 import type { Task } from "./thread";
 
 const PATIENCE_MS = 30 * SECOND;
+/** With the usual room for young objects, a thread keeps about 50 MB more. */
+const resourceLimits = { maxYoungGenerationSizeMb: 6 };
 
 /** One thread for an export of thread.ts. It starts with the first task and ends a minute after the last. */
 function threadFor(name: "default" | "runStudy"): (task: object, signal?: AbortSignal) => Promise<Packed> {
@@ -13,7 +15,8 @@ function threadFor(name: "default" | "runStudy"): (task: object, signal?: AbortS
   let pool: Promise<Tinypool> | undefined;
   return async (task, signal) => {
     pool ??= import("tinypool").then(
-      (module) => new module.default({ filename, name, minThreads: 0, maxThreads: 1, idleTimeout: MINUTE }),
+      (module) =>
+        new module.default({ filename, name, minThreads: 0, maxThreads: 1, idleTimeout: MINUTE, resourceLimits }),
     );
     return (await pool).run(task, { signal });
   };
