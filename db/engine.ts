@@ -19,14 +19,6 @@ export interface Connection {
   shred(keys: ContentKey[]): Promise<void>;
 }
 
-export interface SqliteFile {
-  file: string;
-  /** Its commits do not wait for the disk. */
-  throwAway?: boolean;
-  /** For large groups of writes: the built entry of `sqlite/thread.ts`, and whom to tell if that thread fails. */
-  thread?: { entry: URL; report(error: unknown): void };
-}
-
 export interface Transactions {
   /** Opens a transaction that holds the one write lock of the whole installation. */
   begin(): Promise<Connection>;
@@ -43,11 +35,10 @@ export interface Engine extends Transactions {
   name: "sqlite" | "postgres";
   /** For reads outside a write; it sees only what is committed. */
   reader: Connection;
-  /**
-   * The quickest transactions there are, for work that can be done again. A statement's fault may show only later, at
-   * the latest as `Undone`. Those for a `large` group leave the event loop free while the database works, if they can.
-   */
-  hurried(large: boolean): Transactions;
+  /** For work that can be done again. A statement's fault may show only later, at the latest as `Undone`. */
+  hurried: Transactions;
+  /** The event loop is free while the database works. */
+  overlaps: boolean;
   /** Hints that another process has committed. They can be lost, and SQLite gives none. */
   listen(hint: () => void): void;
   /** Every row of the given tables as of one moment, in pieces of bounded size. */

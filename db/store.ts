@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { Problem } from "@/lib/model/problem";
-import type { Engine, SqliteFile } from "./engine";
+import type { Engine } from "./engine";
 import { unavailable } from "./errors";
 import { migrate } from "./migrate";
 import { type Queries, queriesFor } from "./queries/queries";
 import { type Batch, type Commit, type Tx, Writer } from "./writer";
 
-export type Location = SqliteFile | { url: string };
+/** A SQLite file, or a PostgreSQL database. Commits to a `throwAway` file do not wait for the disk. */
+export type Location = { file: string; throwAway?: boolean } | { url: string };
 
 export interface Store {
   engine: Engine;
@@ -34,7 +35,7 @@ export async function openEngine(location: Location): Promise<Engine> {
     engine =
       "url" in location
         ? await (await import("./postgres/engine")).openPostgres(location.url)
-        : await (await import("./sqlite/engine")).openSqlite(location);
+        : await (await import("./sqlite/engine")).openSqlite(location.file, location.throwAway);
     await migrate(engine);
     return engine;
   } catch (error) {

@@ -7,7 +7,7 @@ export type { Batch, Commit, Tx } from "./transaction";
 
 /** Bounds how long one transaction holds the lock. */
 const MAX_JOBS = 512;
-/** Fewer jobs are stored sooner than they are handed over. */
+/** Fewer jobs are not worth a commit of their own. */
 const MIN_HALF = 8;
 
 /** The one way to write: whatever waits is committed together, with one sync of the disk. */
@@ -50,11 +50,11 @@ export class Writer {
       // Under load the callers go in two halves: the database stores one while the event loop serves the other.
       const half = Math.ceil((this.#waiting.length + (this.#owed?.jobs ?? 0)) / 2);
       const repeatable = (count: number): boolean => this.#waiting.every((job, at) => at >= count || job.repeatable);
-      const halved = Math.min(half, this.#waiting.length) >= MIN_HALF && repeatable(half);
+      const halved = this.#engine.overlaps && Math.min(half, this.#waiting.length) >= MIN_HALF && repeatable(half);
       if (!halved) this.#answerOwed();
       const jobs = this.#waiting.splice(0, Math.min(halved ? half : MAX_JOBS, MAX_JOBS));
       if (jobs.length === 0) continue;
-      const hurried = jobs.every((job) => job.repeatable) && (await this.#hurry(jobs, halved));
+      const hurried = jobs.every((job) => job.repeatable) && (await this.#hurry(jobs));
       if (!hurried) await this.#transact(jobs);
       if (!hurried || !halved) this.#answerOwed();
     }
@@ -62,8 +62,8 @@ export class Writer {
   }
 
   /** Without savepoints. False if anything failed before the commit: nothing is stored then, and no job answered. */
-  async #hurry(jobs: Job[], halved: boolean): Promise<boolean> {
-    const transactions = this.#engine.hurried(halved);
+  async #hurry(jobs: Job[]): Promise<boolean> {
+    const transactions = this.#engine.hurried;
     let connection: Connection | undefined;
     try {
       connection = await transactions.begin();

@@ -54,7 +54,6 @@ await ifChanged("the command", "dist/stamp", ["lib", "db", "scripts/build.mjs"],
     entryPoints: {
       holdpoint: "lib/cli/main.ts",
       thread: "lib/server/thread.ts",
-      "sqlite-thread": "db/sqlite/thread.ts",
       testing: "lib/testing/testing.ts",
     },
     outdir: "dist",

@@ -134,7 +134,8 @@ export async function openPostgres(url: string): Promise<Engine> {
     name: "postgres",
     reader: connect(pool),
     ...transactions,
-    hurried: () => hurried,
+    hurried,
+    overlaps: true,
     listen,
     async *snapshot(names) {
       const client = await open("begin isolation level repeatable read read only");

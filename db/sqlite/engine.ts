@@ -1,34 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
+import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/better-sqlite3";
 import { layoutOf, rowsPerPiece } from "@/db/columns";
-import {
-  type Connection,
-  type Engine,
-  LOCK_TIMEOUT_MS,
-  SHREDDED,
-  type SqliteFile,
-  type Transactions,
-} from "@/db/engine";
+import { type Connection, type Engine, LOCK_TIMEOUT_MS, SHREDDED, type Transactions } from "@/db/engine";
 import type { Row, TableName } from "@/db/rows";
-import { Apart } from "./apart";
-import { dialectFor } from "./dialect";
 import { useFile } from "./files";
-import { writerPragmas } from "./pragmas";
+import { bulkInsert } from "./insert";
 import { tables } from "./schema";
 import { sqliteSearch } from "./search";
 
-/** How long a thread that has ended stays so. Meanwhile the main thread does all writing. */
-const RESTART_MS = 10_000;
-
 function connect(client: Database.Database): Connection {
-  const statements = new Map<string, Database.Statement>();
   return {
-    ...dialectFor((text, values) => {
-      if (!statements.has(text)) statements.set(text, client.prepare(text));
-      statements.get(text)?.run(...values);
-    }),
     db: drizzle(client) as unknown as Connection["db"],
+    tables,
+    each: (placeholder) => sql`json_each(${sql.placeholder(placeholder)})`,
+    anyOf: (column, placeholder) => sql`${column} in (select value from json_each(${sql.placeholder(placeholder)}))`,
+    insert: bulkInsert(client),
     exec: async (statements) => void client.exec(statements),
     search: sqliteSearch(client),
     // Deleting a row makes SQLite move its neighbours, and `secure_delete` does not always wipe where they were.
@@ -55,17 +43,30 @@ async function whenFree(step: () => unknown): Promise<void> {
   }
 }
 
-export async function openSqlite({ file, throwAway = false, thread }: SqliteFile): Promise<Engine> {
+export async function openSqlite(file: string, throwAway = false): Promise<Engine> {
   const release = useFile(file);
   const client = new Database(file, { timeout: 0 });
-  const pragmas = writerPragmas(throwAway);
-  await whenFree(() => client.exec(pragmas));
+  // Each new request changes a page of its own in the index of equal requests, so pages are small and checkpoints
+  // rare. The cache is small because SQLite walks through all of it at the end of most commits.
+  await whenFree(() =>
+    client.exec(`
+      pragma page_size = 2048;
+      pragma cache_size = -2000;
+      pragma journal_mode = wal;
+      pragma synchronous = ${throwAway ? "off" : "full"};
+      pragma fullfsync = on;
+      pragma secure_delete = on;
+      pragma temp_store = memory;
+      pragma wal_autocheckpoint = 32000;
+      pragma journal_size_limit = 100000000;
+    `),
+  );
   const openReader = (): Database.Database => new Database(file, { readonly: true });
   const readClient = openReader();
   const writer = connect(client);
   const begin = client.prepare("begin immediate");
   const commit = client.prepare("commit");
-  const here: Transactions = {
+  const transactions: Transactions = {
     async begin() {
       await whenFree(() => begin.run());
       return writer;
@@ -79,21 +80,13 @@ export async function openSqlite({ file, throwAway = false, thread }: SqliteFile
       }
     },
   };
-  let apart: Apart | undefined;
-  let startedAt = -Infinity;
 
   return {
     name: "sqlite",
     reader: connect(readClient),
-    ...here,
-    hurried(large) {
-      if (!large || !thread) return here;
-      if ((apart?.state ?? "ended") === "ended" && performance.now() - startedAt > RESTART_MS) {
-        apart = new Apart(thread, { file, pragmas });
-        startedAt = performance.now();
-      }
-      return apart?.state === "ready" ? apart : here;
-    },
+    ...transactions,
+    hurried: transactions,
+    overlaps: false,
     listen() {},
     async *snapshot(names) {
       const source = openReader();
@@ -125,7 +118,6 @@ export async function openSqlite({ file, throwAway = false, thread }: SqliteFile
       }
     },
     async close() {
-      await apart?.close();
       readClient.close();
       client.close();
       release();

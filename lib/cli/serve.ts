@@ -8,12 +8,8 @@ import type { Output } from "./output";
 /** Serves until a signal arrives. A second signal ends the process at once, as a crash would. */
 export async function serveUntilSignal(settings: Settings): Promise<Running> {
   const log = createLog(settings.logLevel);
-  const location = {
-    ...settings.location,
-    thread: { entry: new URL("sqlite-thread.js", import.meta.url), report: log.fault },
-  };
   const starting = serve({
-    settings: { ...settings, location },
+    settings,
     log,
     openPages,
     choreApart: threadForChores(),

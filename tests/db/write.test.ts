@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { Problem } from "@/lib/model/problem";
 import { appendAudit } from "@/lib/records/append-audit";
 import { ENGINES } from "../support/engines";
@@ -72,6 +72,25 @@ describe.each(ENGINES)("write() on %s", (engine) => {
     expect(all.filter((n) => results[n].status === "rejected")).toEqual([3, 25]);
     expect(await labels(world)).toEqual(all.filter((n) => !faults[n]));
     expect(await world.verify()).toMatchObject({ ok: true });
+  });
+
+  it("never repeats a commit whose outcome is unknown, and says that it may have happened", async () => {
+    const world = await startGate(engine);
+    const { store } = world.gate;
+    const { hurried } = store.engine;
+    const { commit } = hurried;
+    const batch = async (tx, inputs) => {
+      vi.spyOn(hurried, "commit").mockImplementationOnce(async (announce) => {
+        await commit(announce);
+        throw new Error("The connection was lost.");
+      });
+      return inputs.map((label) => note(tx, label));
+    };
+    await expect(store.batch(batch, "once")).rejects.toMatchObject({
+      code: "unavailable",
+      message: expect.stringContaining("may or may not"),
+    });
+    expect(await labels(world)).toEqual(["once"]);
   });
 
   it("shows readers nothing before the commit", async () => {
