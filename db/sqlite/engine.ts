@@ -63,6 +63,8 @@ export async function openSqlite(file: string, throwAway = false): Promise<Engin
   );
   const openReader = (): Database.Database => new Database(file, { readonly: true });
   const readClient = openReader();
+  // Every commit empties it, so a large one would only hold memory.
+  readClient.pragma("cache_size = -4000");
   const writer = connect(client);
   const begin = client.prepare("begin immediate");
   const commit = client.prepare("commit");

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { threadForChores, threadForStudies } from "@/lib/server/apart";
 import { createLog } from "@/lib/server/log";
 import { openPages } from "@/lib/server/pages";
@@ -7,6 +8,8 @@ import type { Output } from "./output";
 
 /** Serves until a signal arrives. A second signal ends the process at once, as a crash would. */
 export async function serveUntilSignal(settings: Settings): Promise<Running> {
+  // With memory to spare, V8 lets the heap grow to four times what is alive before it collects.
+  setFlagsFromString("--heap-growing-percent=25");
   const log = createLog(settings.logLevel);
   const starting = serve({
     settings,
