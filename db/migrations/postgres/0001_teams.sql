@@ -47,7 +47,13 @@ CREATE TABLE "signing" (
 	"refusal" text
 );
 --> statement-breakpoint
+DROP INDEX "audit_at";--> statement-breakpoint
+DROP INDEX "audit_outcome";--> statement-breakpoint
 DROP INDEX "requests_status";--> statement-breakpoint
+DROP INDEX "audit_request";--> statement-breakpoint
+DROP INDEX "audit_agent";--> statement-breakpoint
+DROP INDEX "audit_action";--> statement-breakpoint
+DROP INDEX "audit_person";--> statement-breakpoint
 DROP INDEX "requests_agent";--> statement-breakpoint
 DROP INDEX "requests_action";--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "original" text;--> statement-breakpoint
@@ -62,12 +68,17 @@ CREATE INDEX "grants_key" ON "grants" USING btree ("key","open_until") WHERE "gr
 CREATE INDEX "grants_open" ON "grants" USING btree ("open_until") WHERE "grants"."open_until" is not null;--> statement-breakpoint
 CREATE INDEX "grants_unended" ON "grants" USING btree ("expires_at") WHERE "grants"."ending" is null;--> statement-breakpoint
 CREATE INDEX "grants_request" ON "grants" USING btree ("request");--> statement-breakpoint
+CREATE INDEX "audit_person_action" ON "audit" USING btree ("person","action_key",(case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq / 1)) WHERE ("audit"."person" is not null and "audit"."action_key" is not null);--> statement-breakpoint
 CREATE INDEX "findings_request" ON "findings" USING btree ("request_id") WHERE "findings"."request_id" is not null;--> statement-breakpoint
 CREATE INDEX "idempotency_keys_request" ON "idempotency_keys" USING btree ("request");--> statement-breakpoint
 CREATE INDEX "requests_lane" ON "requests" USING btree ("lane",(seq * 1)) WHERE "requests"."lane" is not null;--> statement-breakpoint
 CREATE INDEX "requests_original" ON "requests" USING btree ("original","seq") WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX "requests_escalation" ON "requests" USING btree ("escalate_at") WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
 CREATE INDEX "requests_grant" ON "requests" USING btree ("grant_id","status","seq") WHERE "requests"."grant_id" is not null;--> statement-breakpoint
+CREATE INDEX "audit_request" ON "audit" USING btree ("request","seq") WHERE request <> seq;--> statement-breakpoint
+CREATE INDEX "audit_agent" ON "audit" USING btree ((case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq + 0));--> statement-breakpoint
+CREATE INDEX "audit_action" ON "audit" USING btree ("action_key",(case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq - 0)) WHERE "audit"."action_key" is not null;--> statement-breakpoint
+CREATE INDEX "audit_person" ON "audit" USING btree ("person",(case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq * 1)) WHERE "audit"."person" is not null;--> statement-breakpoint
 CREATE INDEX "requests_agent" ON "requests" USING btree ("agent","status",(seq + 0));--> statement-breakpoint
 CREATE INDEX "requests_action" ON "requests" USING btree ("action_key","agent","status",(seq - 0)) WHERE "requests"."lane" is null;--> statement-breakpoint
 UPDATE requests SET lane = agent || chr(9) || action_key WHERE status = 'pending_approval';--> statement-breakpoint

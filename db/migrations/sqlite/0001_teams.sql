@@ -52,6 +52,17 @@ CREATE TABLE `signing` (
 	`refusal` text
 );
 --> statement-breakpoint
+DROP INDEX `audit_at`;--> statement-breakpoint
+DROP INDEX `audit_outcome`;--> statement-breakpoint
+DROP INDEX `audit_request`;--> statement-breakpoint
+DROP INDEX `audit_agent`;--> statement-breakpoint
+DROP INDEX `audit_action`;--> statement-breakpoint
+DROP INDEX `audit_person`;--> statement-breakpoint
+CREATE INDEX `audit_person_action` ON `audit` (`person`,`action_key`,(case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq / 1)) WHERE ("audit"."person" is not null and "audit"."action_key" is not null);--> statement-breakpoint
+CREATE INDEX `audit_request` ON `audit` (`request`,`seq`) WHERE request <> seq;--> statement-breakpoint
+CREATE INDEX `audit_agent` ON `audit` ((case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq + 0));--> statement-breakpoint
+CREATE INDEX `audit_action` ON `audit` (`action_key`,(case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq - 0)) WHERE "audit"."action_key" is not null;--> statement-breakpoint
+CREATE INDEX `audit_person` ON `audit` (`person`,(case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq * 1)) WHERE "audit"."person" is not null;--> statement-breakpoint
 DROP INDEX `requests_status`;--> statement-breakpoint
 DROP INDEX `requests_agent`;--> statement-breakpoint
 DROP INDEX `requests_action`;--> statement-breakpoint
