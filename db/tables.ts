@@ -1,4 +1,5 @@
-import { isNotNull } from "drizzle-orm";
+import { and, isNotNull } from "drizzle-orm";
+import { AGENT_OF_ENTRY, CELL_INDEXES, LATER_ENTRY, OUTCOME_OF_ENTRY } from "./audit-indexes";
 import { defineCheckpointTables } from "./checkpoint-tables";
 import type { Bit, Dialect } from "./dialect";
 import { defineErasureTables } from "./erasure-tables";
@@ -68,12 +69,14 @@ export function defineTables(dialect: Dialect) {
         size: int("size").notNull(),
       },
       (t) => [
-        index("audit_at").on(t.at, t.seq),
-        index("audit_request").on(t.request, t.seq),
-        index("audit_agent").on(t.agent, t.seq),
-        index("audit_action").on(t.actionKey, t.seq),
-        index("audit_outcome").on(t.outcome, t.seq),
-        index("audit_person").on(t.person, t.seq).where(isNotNull(t.person)),
+        index("audit_request").on(t.request, t.seq).where(LATER_ENTRY),
+        ...CELL_INDEXES.map(({ name, leading, order }) => {
+          const columns = leading.map((column) => t[column]);
+          const [head, ...rest] = [...columns, AGENT_OF_ENTRY, OUTCOME_OF_ENTRY, order];
+          const built = index(name).on(head, ...rest);
+          const present = and(...columns.map(isNotNull));
+          return present ? built.where(present) : built;
+        }),
       ],
     ),
 

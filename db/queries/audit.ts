@@ -1,26 +1,30 @@
-import { and, asc, between, desc, eq, gt, gte, inArray, lt, type SQL, sql } from "drizzle-orm";
+import { and, between, eq, gt, inArray, lt, lte, sql } from "drizzle-orm";
+import { LATER_ENTRY } from "@/db/audit-indexes";
 import type { Connection } from "@/db/engine";
 import type { AuditRow, ContentKey, ContentRow } from "@/db/rows";
-import { manyRows, slot, statement, when } from "./statement";
+import { boundsOf, type First, ordered, signOf } from "./cells";
+import { type CellFilter, entryFinder } from "./entry-cells";
+import { slot, statement } from "./statement";
 
-export interface EntryFilter {
+export interface EntryFilter extends CellFilter {
   request?: number;
-  agent?: string;
-  actionKey?: string;
-  person?: string;
-  outcome?: string;
-  /** Bounds on `seq`, both exclusive. */
-  after?: number;
-  before?: number;
-  /** The filter whose index is read. The others are then tested on each of its entries. */
-  by?: (typeof FILTERED)[number];
 }
 
-export type First = "oldest" | "newest";
+interface EntryKeys {
+  keys: { seq: number; request: number }[];
+  /** Where the limit stopped the reading, if it did. */
+  reached: number | undefined;
+}
 
-export const FILTERED = ["request", "agent", "actionKey", "person", "outcome"] as const;
+const FILTERED = ["request", "agent", "actionKey", "person", "outcome"] as const;
 
-export function auditQueries({ db, tables, anyOf, each }: Connection) {
+const isFiltered = (filter: EntryFilter): boolean => FILTERED.some((name) => filter[name] !== undefined);
+
+/** Halving from here reaches any `seq` below twice as much, which is more than a database can hold. */
+const FIRST_STEP = sql.raw(String(2 ** 40));
+
+export function auditQueries(connection: Connection) {
+  const { db, tables, anyOf, each } = connection;
   const { audit, contents, requests } = tables;
   const ids = statement(() =>
     db.select({ seq: requests.seq, id: requests.id }).from(requests).where(anyOf(requests.seq, "seqs")),
@@ -57,53 +61,81 @@ export function auditQueries({ db, tables, anyOf, each }: Connection) {
       ),
   );
 
-  const ofRequests = statement(() => db.select({ seq: audit.seq }).from(audit).where(anyOf(audit.request, "requests")));
+  const later = statement(() =>
+    db
+      .select({ seq: audit.seq })
+      .from(audit)
+      .where(and(anyOf(audit.request, "requests"), LATER_ENTRY)),
+  );
   const bySeq = statement(() => db.select().from(audit).where(anyOf(audit.seq, "seqs")));
-  const passing = (filter: EntryFilter): SQL | undefined =>
-    and(
-      ...FILTERED.map((name) =>
-        when(filter[name], (value) =>
-          (filter.by ?? name) === name ? eq(audit[name], value) : sql`${audit[name]} || '' = ${String(value)}`,
-        ),
+  const key = { seq: audit.seq, request: sql`${audit.request}`.mapWith(Number) };
+  const oldEnough = lte(audit.request, slot("newest"));
+  const keysBySeq = statement(() =>
+    db
+      .select(key)
+      .from(audit)
+      .where(and(anyOf(audit.seq, "seqs"), oldEnough)),
+  );
+  const inSpan = and(gt(audit.seq, slot("after")), lt(audit.seq, slot("before")));
+  const readers = (first: First) => {
+    const order = ordered(first, audit.seq);
+    return {
+      rows: statement(() => db.select().from(audit).where(inSpan).orderBy(order).limit(slot("limit"))),
+      keys: statement(() =>
+        db.select(key).from(audit).where(and(inSpan, oldEnough)).orderBy(order).limit(slot("limit")),
       ),
-      when(filter.after, (seq) => gt(audit.seq, seq)),
-      when(filter.before, (seq) => lt(audit.seq, seq)),
-    );
-  const order = (first: First): SQL => (first === "oldest" ? asc(audit.seq) : desc(audit.seq));
+    };
+  };
+  const UNFILTERED = { oldest: readers("oldest"), newest: readers("newest") };
+  const lastBefore = sql`(with recursive halving(early, step) as (
+    select cast(0 as bigint), cast(${FIRST_STEP} as bigint) union all
+    select case when (select probe.at from audit probe where probe.seq >= early + step order by probe.seq limit 1)
+      < ${slot("time")} then early + step else early end, step / 2 from halving where step > 0
+  ) select max(early) from halving)`;
+  const firstFrom = statement(() =>
+    db.select({ seq: audit.seq }).from(audit).where(gt(audit.seq, lastBefore)).orderBy(audit.seq).limit(1),
+  );
+  const seqsInCells = entryFinder(connection);
+
+  async function entrySeqsOf(requests: number[], filter: EntryFilter, first: First): Promise<number[]> {
+    const { after, before } = boundsOf(filter);
+    return [...requests, ...(await later({ requests: JSON.stringify(requests) })).map(({ seq }) => seq)]
+      .filter((seq) => seq > after && seq < before)
+      .sort((a, b) => signOf(first) * (a - b));
+  }
+
+  async function entriesAmong(seqs: number[], filter: EntryFilter, first: First): Promise<AuditRow[]> {
+    if (seqs.length === 0) return [];
+    return (await bySeq({ seqs: JSON.stringify(seqs) }))
+      .filter((row) => FILTERED.every((name) => filter[name] === undefined || filter[name] === row[name]))
+      .sort((a, b) => signOf(first) * (a.seq - b.seq));
+  }
+
+  /** A request has few entries, so these are all of them, whatever the other filters and the limit. */
+  const candidates = (filter: EntryFilter, first: First, limit: number): Promise<number[]> =>
+    filter.request === undefined ? seqsInCells(filter, first, limit) : entrySeqsOf([filter.request], filter, first);
 
   return {
-    entries: async (filter: EntryFilter, first: First, limit: number): Promise<AuditRow[]> =>
-      manyRows(db.select().from(audit).where(passing(filter)).orderBy(order(first)).limit(limit)),
-    /** The entry that comes after that many which pass the filter. */
-    async seqAfterPassing(filter: EntryFilter, first: First, count: number): Promise<number | undefined> {
-      const seqs = db.select({ seq: audit.seq }).from(audit).where(passing(filter));
-      return (await seqs.orderBy(order(first)).limit(1).offset(count))[0]?.seq;
+    async entries(filter: EntryFilter, first: First, limit: number): Promise<AuditRow[]> {
+      if (!isFiltered(filter)) return UNFILTERED[first].rows({ ...boundsOf(filter), limit });
+      return (await entriesAmong(await candidates(filter, first, limit), filter, first)).slice(0, limit);
     },
-    /** Of the entries that are about a request no newer than `newest`. */
-    entryKeys: async (
-      filter: EntryFilter,
-      newest: number,
-      first: First,
-      limit: number,
-    ): Promise<{ seq: number; request: number }[]> =>
-      db
-        .select({ seq: audit.seq, request: sql`${audit.request}`.mapWith(Number) })
-        .from(audit)
-        .where(and(passing(filter), sql`${audit.request} + 0 <= ${newest}`))
-        .orderBy(order(first))
-        .limit(limit),
-    entrySeqsOf: async (requests: number[]): Promise<number[]> =>
-      (await ofRequests({ requests: JSON.stringify(requests) })).map(({ seq }) => seq),
-    /** The filter is applied here: given it, the engine might read all of an agent's entries to find these few. */
-    entriesAmong: async (seqs: number[], filter: EntryFilter, first: First): Promise<AuditRow[]> =>
-      (await bySeq({ seqs: JSON.stringify(seqs) }))
-        .filter((row) => FILTERED.every((name) => filter[name] === undefined || filter[name] === row[name]))
-        .sort((a, b) => (first === "oldest" ? a.seq - b.seq : b.seq - a.seq)),
-    /** Times never fall along the chain, so a span of time is a span of `seq`. */
-    async firstSeqFrom(time: number): Promise<number | undefined> {
-      const later = db.select({ seq: audit.seq }).from(audit).where(gte(audit.at, time));
-      return (await later.orderBy(asc(audit.at), asc(audit.seq)).limit(1))[0]?.seq;
+    /** Of entries that are about a request no newer than `newest`, among them all that pass the filter. */
+    async entryKeys(filter: EntryFilter, newest: number, first: First, limit: number): Promise<EntryKeys> {
+      if (!isFiltered(filter)) {
+        const keys = await UNFILTERED[first].keys({ ...boundsOf(filter), newest, limit });
+        return { keys, reached: keys[limit - 1]?.seq };
+      }
+      const seqs = (await candidates(filter, first, limit)).slice(0, limit);
+      const keys = seqs.length === 0 ? [] : await keysBySeq({ seqs: JSON.stringify(seqs), newest });
+      return { keys: keys.sort((a, b) => signOf(first) * (a.seq - b.seq)), reached: seqs[limit - 1] };
     },
+    /** Those within the filter's bounds, in order. */
+    entrySeqsOf,
+    /** Those that pass the filter, in order. */
+    entriesAmong,
+    /** Times never fall along the chain, so a span of time is a span of `seq`, and halving finds its ends. */
+    firstSeqFrom: async (time: number): Promise<number | undefined> => (await firstFrom({ time }))[0]?.seq,
     /** For entries in rising order. */
     async contentsOfEntries(entries: Pick<AuditRow, "seq" | "request">[]): Promise<ContentRow[]> {
       if (entries.length === 0) return [];

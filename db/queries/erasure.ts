@@ -26,9 +26,7 @@ export function erasureQueries({ db, tables, insert, shred }: Connection) {
       db
         .select()
         .from(audit)
-        .where(
-          and(eq(audit.agent, agent), gt(audit.seq, after), lte(audit.seq, last), isNull(sql`${audit.request} + 0`)),
-        )
+        .where(and(eq(audit.agent, agent), gt(audit.seq, after), lte(audit.seq, last), isNull(audit.request)))
         .orderBy(asc(audit.seq)),
 
     /** Those of the requests, and those of the entries that are about no request. */

@@ -1,28 +1,19 @@
-import { and, asc, desc, eq, gt, inArray, lt, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, lt, type SQL, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import { ORDER_IN_ACTION, ORDER_IN_AGENT } from "@/db/request-tables";
 import type { RequestRow } from "@/db/rows";
 import { STATUSES } from "@/lib/model/status";
 import type { Status } from "@/lib/model/types/request";
-import { laneQueries, type Stretch } from "./lanes";
+import { boundsOf, type First, mergeCells, ordered, type Span, seqsOfCell, signOf } from "./cells";
+import { laneQueries } from "./lanes";
 import { manyRows, slot, statement, when } from "./statement";
 
-export interface RequestFilter {
+export interface RequestFilter extends Span {
   statuses?: Status[];
   agent?: string;
   actionKey?: string;
   run?: string;
-  /** Bounds on `seq`, both exclusive. */
-  before?: number;
-  after?: number;
 }
-
-type First = Stretch["first"];
-
-const signOf = (first: First): number => (first === "oldest" ? 1 : -1);
-
-/** Up to so many index entries are read at once. For more, the first of each cell is read before. */
-const READ_AT_ONCE = 2000;
 
 /**
  * Lists of requests, at a cost that does not grow with how many there are. The indexes keep the requests of each agent
@@ -34,38 +25,27 @@ export function listingQueries(connection: Connection) {
   const { lanes, requestsInLanes } = laneQueries(connection);
   const names = statement(() => db.select({ name: agents.name }).from(agents));
   const bySeq = statement(() => db.select().from(requests).where(anyOf(requests.seq, "seqs")));
-  const reader = (direction: typeof asc, order: SQL, narrowed: SQL) =>
+  const cell = sql`agent = a.value and status = s.value`;
+  const reader = (first: First, order: SQL, narrowed?: SQL) =>
     statement(() =>
       db
-        .select({
-          agent: sql<string>`a.value`,
-          seqs: sql<string | null>`(select string_agg(cast(seq as text), ',') from (
-            select seq from requests where agent = a.value and status = s.value ${narrowed}
-              and ${order} > ${slot("after")} and ${order} < ${slot("before")}
-            order by ${direction(order)} limit ${slot("limit")}) as cell)`,
-        })
+        .select({ agent: sql<string>`a.value`, seqs: seqsOfCell(sql`requests`, and(cell, narrowed), order, first) })
         .from(sql`${each("agents")} as a, ${each("statuses")} as s`),
     );
-  const readers = (direction: typeof asc) => ({
-    all: reader(direction, ORDER_IN_AGENT, sql``),
-    ofAction: reader(direction, ORDER_IN_ACTION, sql`and action_key = ${slot("actionKey")} and lane is null`),
+  const readers = (first: First) => ({
+    all: reader(first, ORDER_IN_AGENT),
+    ofAction: reader(first, ORDER_IN_ACTION, sql`action_key = ${slot("actionKey")} and lane is null`),
   });
-  const READERS = { oldest: readers(asc), newest: readers(desc) };
+  const READERS = { oldest: readers("oldest"), newest: readers("newest") };
 
   /** With an action, it leaves out what waits for a person, which the lanes hold. */
   async function seqsInCells(filter: RequestFilter, first: First, limit: number): Promise<number[]> {
-    const { statuses = STATUSES, agent, actionKey, after = 0, before = Number.MAX_SAFE_INTEGER } = filter;
+    const { statuses = STATUSES, agent, actionKey } = filter;
     const chosen = agent === undefined ? (await names()).map(({ name }) => name) : [agent];
-    const cells = { agents: JSON.stringify(chosen), statuses: JSON.stringify(statuses), actionKey, after, before };
-    const read = async (count: number): Promise<number[]> =>
-      (await READERS[first][actionKey === undefined ? "all" : "ofAction"]({ ...cells, limit: count }))
-        .flatMap(({ seqs }) => seqs?.split(",").map(Number) ?? [])
-        .sort((one, other) => signOf(first) * (one - other));
+    const cells = { agents: JSON.stringify(chosen), statuses: JSON.stringify(statuses), actionKey };
+    const read = READERS[first][actionKey === undefined ? "all" : "ofAction"];
     const count = chosen.length * statuses.length;
-    // The page ends no later than where that many cells have begun.
-    const end = count > limit && count * limit > READ_AT_ONCE ? (await read(1))[limit] : undefined;
-    if (end !== undefined) cells[first === "oldest" ? "before" : "after"] = end;
-    return (await read(limit)).slice(0, limit);
+    return mergeCells({ count, read: (values) => read({ ...cells, ...values }) }, filter, first, limit);
   }
 
   async function inCells(filter: RequestFilter, first: First, limit: number): Promise<RequestRow[]> {
@@ -90,7 +70,7 @@ export function listingQueries(connection: Connection) {
       when(filter.before, (seq) => lt(requests.seq, seq)),
       when(filter.after, (seq) => gt(requests.seq, seq)),
     );
-    const order = first === "oldest" ? asc(requests.seq) : desc(requests.seq);
+    const order = ordered(first, requests.seq);
     return manyRows(db.select().from(requests).where(conditions).orderBy(order).limit(limit));
   }
 
@@ -111,7 +91,7 @@ export function listingQueries(connection: Connection) {
     newestRejectedSeqs: (limit: number): Promise<number[]> => seqsInCells({ statuses: ["rejected"] }, "newest", limit),
     async lastRequestTimes(): Promise<{ agent: string; at: number }[]> {
       const all = JSON.stringify((await names()).map(({ name }) => name));
-      const cells = { agents: all, statuses: JSON.stringify(STATUSES), after: 0, before: Number.MAX_SAFE_INTEGER };
+      const cells = { agents: all, statuses: JSON.stringify(STATUSES), ...boundsOf({}) };
       const newest = new Map<string, number>();
       for (const { agent, seqs } of await READERS.newest.all({ ...cells, limit: 1 }))
         newest.set(agent, Math.max(newest.get(agent) ?? 0, Number(seqs)));

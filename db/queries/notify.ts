@@ -98,10 +98,7 @@ function feedQueries({ db, tables }: Connection) {
   return {
     /** The statuses that requests took. */
     async outcomesIn(piece: Piece): Promise<Set<string | null>> {
-      const rows = await db
-        .selectDistinct({ outcome: sql<string>`${audit.outcome} || ''` })
-        .from(audit)
-        .where(within(piece));
+      const rows = await db.selectDistinct({ outcome: audit.outcome }).from(audit).where(within(piece));
       return new Set(rows.map(({ outcome }) => outcome));
     },
     firstEntriesOf: async (piece: Piece, types: string[], limit: number): Promise<AuditRow[]> =>

@@ -15,6 +15,7 @@ import {
   type SQL,
   sql,
 } from "drizzle-orm";
+import { LATER_ENTRY } from "@/db/audit-indexes";
 import { replacing } from "@/db/columns";
 import type { Connection } from "@/db/engine";
 import type { Row } from "@/db/rows";
@@ -46,9 +47,6 @@ const total = (value: AnyColumn | SQL): SQL<number> =>
 
 const inPiece = (seq: AnyColumn): SQL | undefined => and(gte(seq, slot("first")), lte(seq, slot("last")));
 
-/** As an expression it only filters, so that the piece's own range is the index that is used. */
-const filtering = (column: AnyColumn, value: string): SQL => sql`${column} || '' = ${value}`;
-
 /** What one piece of the log holds. Whatever can come in floods is added up here, and not row by row in JavaScript. */
 function pieceQueries({ db, tables }: Connection) {
   const { audit, requests, steps, jobRuns, findings } = tables;
@@ -66,8 +64,11 @@ function pieceQueries({ db, tables }: Connection) {
     jobStartedAt: jobRuns.startedAt,
   };
   const halt = { agent: steps.agent, code: steps.code, rule: steps.rule };
-  const heldAt = sql`(select held.at from audit held where held.request = audit.request and held.seq < audit.seq
-    and held.outcome || '' = 'pending_approval' order by held.seq desc limit 1)`;
+  // As an expression, `seq` keeps the engine from walking back through the whole log.
+  const heldAt = sql`coalesce(
+    (select held.at from audit held where held.request = audit.request and ${LATER_ENTRY} and held.seq + 0 < audit.seq
+      and held.outcome = 'pending_approval' order by held.seq + 0 desc limit 1),
+    (select held.at from audit held where held.seq = audit.request and held.outcome = 'pending_approval'))`;
 
   return {
     statusChanges: statement(() =>
@@ -83,7 +84,7 @@ function pieceQueries({ db, tables }: Connection) {
         .select({ agent: requests.agent, ...cause, count: count() })
         .from(audit)
         .leftJoin(requests, ofRequest)
-        .where(and(entries, filtering(outcome, "blocked")))
+        .where(and(entries, eq(outcome, "blocked")))
         .groupBy(requests.agent, ...Object.values(cause)),
     ),
     // From the entry, since the row forgets its grant when it goes back to a person. Within a string, a quote is escaped.
@@ -95,7 +96,7 @@ function pieceQueries({ db, tables }: Connection) {
           and(
             entries,
             eq(type, "request.submitted"),
-            filtering(outcome, "approved"),
+            eq(outcome, "approved"),
             sql`${audit.data} like '%"code":"grant"%'`,
           ),
         )
@@ -106,7 +107,7 @@ function pieceQueries({ db, tables }: Connection) {
         .select({ ...paidFor, count: count(requests.cost), cost: total(requests.cost) })
         .from(audit)
         .leftJoin(requests, ofRequest)
-        .where(and(entries, filtering(outcome, "completed")))
+        .where(and(entries, eq(outcome, "completed")))
         .groupBy(...Object.values(paidFor))
         .having(sql`count(${requests.cost}) > 0`),
     ),

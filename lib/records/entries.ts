@@ -7,7 +7,6 @@ import { MAX_SEARCH_LENGTH, searchTerms } from "@/lib/model/search-terms";
 import { STATUSES } from "@/lib/model/status";
 import { DAY, iso } from "@/lib/model/time";
 import type { AuditEntry, ExportedEntry } from "@/lib/model/types/audit";
-import { filteredEntries } from "./filtered-entries";
 import { fitting } from "./load";
 import { findEntries } from "./search/find";
 
@@ -71,7 +70,7 @@ const ENTRIES_PER_PIECE = 500;
 
 async function* allEntries(q: Queries, filter: EntryFilter): AsyncGenerator<AuditRow[]> {
   for (let { after } = filter; ; ) {
-    const rows = await filteredEntries(q, { ...filter, after }, "oldest", ENTRIES_PER_PIECE);
+    const rows = await q.entries({ ...filter, after }, "oldest", ENTRIES_PER_PIECE);
     if (rows.length === 0) return;
     after = rows.at(-1)?.seq;
     yield rows;

@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
 import { submitRequest } from "@/lib/operations/requests/submit";
-import { filteredEntries } from "@/lib/records/filtered-entries";
 import { ENGINES } from "@/tests/support/engines";
 import { startGate } from "@/tests/support/gate";
 
@@ -10,7 +9,7 @@ rules: [{id: no, when: "has(payload.no)", effect: block}]
 `;
 
 describe.each(ENGINES)("combined audit filters on %s", (engine) => {
-  it("finds each entry once and in order, across the stretches of a long log", async () => {
+  it("finds each entry of real submissions once and in order", async () => {
     const { gate, addAgent } = await startGate(engine, { policy: POLICY });
     await addAgent("billing");
     const actors = [...(await gate.config.current()).keys.values()];
@@ -35,7 +34,7 @@ describe.each(ENGINES)("combined audit filters on %s", (engine) => {
       counts.push(wanted.length);
       const seqs = wanted.map(({ seq }) => seq);
       const found = async (first, limit, bounds = {}) =>
-        (await filteredEntries(read, { ...filter, ...bounds }, first, limit)).map(({ seq }) => seq);
+        (await read.entries({ ...filter, ...bounds }, first, limit)).map(({ seq }) => seq);
       expect(await found("oldest", 5000, { before: 9000 })).toEqual(seqs);
       expect(await found("newest", 1500)).toEqual(seqs.toReversed().slice(0, 1500));
       expect(await found("newest", 5000, { after: 100, before: 4000 })).toEqual(

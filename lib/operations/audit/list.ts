@@ -5,7 +5,6 @@ import { requireReader } from "@/lib/model/permissions";
 import type { AuditPage } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
 import { auditFilter, entryFilter, entryOf } from "@/lib/records/entries";
-import { filteredEntries } from "@/lib/records/filtered-entries";
 import type { Gate } from "@/lib/records/gate";
 import { findEntries, type Search } from "@/lib/records/search/find";
 import { indexForReader } from "@/lib/records/search/index-log";
@@ -29,7 +28,7 @@ export async function listAudit(gate: Gate, actor: Actor, input: unknown): Promi
   const { read } = gate.store;
   const { terms, ...filter } = await entryFilter(read, query);
   filter.before = Math.min(filter.before, before ?? filter.before);
-  if (!terms) return pageOf(await filteredEntries(read, filter, "newest", limit + 1), limit);
+  if (!terms) return pageOf(await read.entries(filter, "newest", limit + 1), limit);
 
   const unsearched = await indexForReader(gate);
   const rows = await newestFound(read, { ...filter, terms }, limit + 1);

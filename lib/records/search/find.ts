@@ -1,4 +1,5 @@
-import type { EntryFilter, First } from "@/db/queries/audit";
+import type { EntryFilter } from "@/db/queries/audit";
+import type { First } from "@/db/queries/cells";
 import type { Queries } from "@/db/queries/queries";
 import type { AuditRow } from "@/db/rows";
 import { PIECES_PER_REQUEST } from "@/db/search-index";
@@ -69,11 +70,10 @@ async function* scan(q: Queries, search: Search, first: First, newest: number): 
       first === "oldest"
         ? { after, before: Math.min(before, after + ENTRIES_PER_SCAN) }
         : { before, after: Math.max(after, before - ENTRIES_PER_SCAN) };
-    const keys = await q.entryKeys({ ...search, ...window }, newest, first, KEYS_PER_READ);
+    const { keys, reached } = await q.entryKeys({ ...search, ...window }, newest, first, KEYS_PER_READ);
     const seqs: number[] = [];
     for (const { seq, request } of keys) if (await matches(request)) seqs.push(seq);
     yield seqs;
-    const reached = keys[KEYS_PER_READ - 1]?.seq;
     if (first === "oldest") after = reached ?? window.before - 1;
     else before = reached ?? window.after + 1;
   }
@@ -88,9 +88,7 @@ async function* candidates(q: Queries, search: Search, first: First): AsyncGener
       first,
       requests.reduce((a, b) => Math.max(a, b)),
     );
-  const { after = 0, before } = search;
-  const seqs = (await q.entrySeqsOf(requests)).filter((seq) => seq > after && seq < before);
-  yield seqs.sort((a, b) => (first === "oldest" ? a - b : b - a));
+  yield await q.entrySeqsOf(requests, search, first);
 }
 
 /** The entries that pass the filters and whose request has a payload with every term, a few at a time. */
