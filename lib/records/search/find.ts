@@ -16,6 +16,8 @@ const CACHED_BLOCKS = 32;
 const ENTRIES_PER_SCAN = 20_000;
 const KEYS_PER_READ = 1000;
 const ROWS_PER_READ = 200;
+/** Common words fill a page from so few entries. Each further read takes twice as many. */
+const KEYS_AT_FIRST = 125;
 
 const ALL = Number.MAX_SAFE_INTEGER;
 
@@ -65,12 +67,14 @@ async function* scan(q: Queries, search: Search, first: First, newest: number): 
     }
     return blocks.get(start)?.has(request) === true;
   };
+  let limit = KEYS_AT_FIRST;
   for (let { after = 0, before } = search; before - after > 1; await letOthersRun()) {
     const window =
       first === "oldest"
         ? { after, before: Math.min(before, after + ENTRIES_PER_SCAN) }
         : { before, after: Math.max(after, before - ENTRIES_PER_SCAN) };
-    const { keys, reached } = await q.entryKeys({ ...search, ...window }, newest, first, KEYS_PER_READ);
+    const { keys, reached } = await q.entryKeys({ ...search, ...window }, newest, first, limit);
+    limit = Math.min(2 * limit, KEYS_PER_READ);
     const seqs: number[] = [];
     for (const { seq, request } of keys) if (await matches(request)) seqs.push(seq);
     yield seqs;
