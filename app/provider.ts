@@ -3,10 +3,10 @@ import { notFound, redirect } from "next/navigation";
 import type { NextRequest } from "next/server";
 import NextAuth, { customFetch, type NextAuthResult } from "next-auth";
 import type { Failure } from "@/components/entry/refusals";
+import { cookieConfig } from "@/components/server/auth";
+import { localPath, withQuery } from "@/components/shared/inputs";
 import type { Denial, Provider } from "@/lib/model/types/sign-in";
 import { holdpoint } from "@/lib/server/handle";
-import { cookieConfig } from "./auth";
-import { localPath, withQuery } from "./inputs";
 
 const ID = "oidc";
 const TIMEOUT_MS = 10_000;

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { currentActor } from "@/app/session";
+import { currentActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
 import { Header } from "@/components/shell/header";
 import { holdpoint } from "@/lib/server/handle";
 

@@ -1,11 +1,11 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { type PageInput, param, withQuery } from "@/app/inputs";
-import { requireActor } from "@/app/session";
 import { InboxDesk } from "@/components/inbox/desk";
 import { ROWS_AT_A_TIME } from "@/components/inbox/rows";
+import { requireActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
+import { type PageInput, param, withQuery } from "@/components/shared/inputs";
 import { ProblemNotice } from "@/components/ui/notice";
 import { holdpoint } from "@/lib/server/handle";
 import { embeddable } from "./inbox/embed";

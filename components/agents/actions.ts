@@ -1,8 +1,8 @@
 "use server";
 
-import type { InputOf } from "@/app/answers";
-import { refreshed } from "@/app/refreshed";
-import { requireActor } from "@/app/session";
+import { refreshed } from "@/components/server/refreshed";
+import { requireActor } from "@/components/server/session";
+import type { InputOf } from "@/components/shared/answers";
 import { type Answer, holdpoint, type Operations } from "@/lib/server/handle";
 
 export interface NewAgent {

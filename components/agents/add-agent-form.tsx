@@ -1,7 +1,7 @@
 "use client";
 
 import type { FormEvent, ReactNode } from "react";
-import { field } from "@/app/inputs";
+import { field } from "@/components/shared/inputs";
 import { Button } from "@/components/ui/button";
 import { TextField } from "@/components/ui/field";
 import { ProblemNotice } from "@/components/ui/notice";

@@ -3,7 +3,7 @@
 import { Bot } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
-import { withQuery } from "@/app/inputs";
+import { withQuery } from "@/components/shared/inputs";
 import { buttonClass } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/confirm";
 import { EmptyState } from "@/components/ui/empty-state";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { field } from "@/app/inputs";
+import { field } from "@/components/shared/inputs";
 import { CheckField, SelectField, TextAreaField } from "@/components/ui/field";
 import type { AgentView } from "@/lib/model/types/identity";
 

@@ -1,10 +1,10 @@
 import { ChevronRight } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { withQuery } from "@/app/inputs";
 import { Attempts } from "@/components/request/attempts";
 import { Summary } from "@/components/request/summary";
+import { unwrap } from "@/components/shared/answers";
+import { withQuery } from "@/components/shared/inputs";
 import { Time } from "@/components/ui/time";
 import type { UserActor } from "@/lib/model/types/identity";
 import type { RequestSummary } from "@/lib/model/types/request";

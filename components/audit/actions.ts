@@ -1,6 +1,6 @@
 "use server";
 
-import { requireActor } from "@/app/session";
+import { requireActor } from "@/components/server/session";
 import type { Verification } from "@/lib/model/types/audit";
 import type { SignedLog } from "@/lib/model/types/checkpoint";
 import { type Answer, holdpoint } from "@/lib/server/handle";

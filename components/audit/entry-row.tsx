@@ -2,9 +2,9 @@
 
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
-import { withQuery } from "@/app/inputs";
 import { VisibleText } from "@/components/call/visible-text";
 import { gistOf } from "@/components/request/gist";
+import { withQuery } from "@/components/shared/inputs";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";

@@ -4,7 +4,7 @@ import { ListFilter } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { type FormEvent, type ReactNode, useState } from "react";
-import { field, withQuery } from "@/app/inputs";
+import { field, withQuery } from "@/components/shared/inputs";
 import { Button, buttonClass } from "@/components/ui/button";
 import { SelectField, TextField } from "@/components/ui/field";
 import { type Filter, readFilter } from "./filter";

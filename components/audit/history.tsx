@@ -1,7 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
 import { EraseButton } from "@/components/erasure/erase-button";
+import { unwrap } from "@/components/shared/answers";
 import { DeadEnd } from "@/components/shell/dead-end";
 import { buttonClass } from "@/components/ui/button";
 import { Page } from "@/components/ui/page";

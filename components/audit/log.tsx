@@ -1,7 +1,7 @@
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { withQuery } from "@/app/inputs";
+import { unwrap } from "@/components/shared/answers";
+import { withQuery } from "@/components/shared/inputs";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from "react";
-import { previewEdit } from "@/app/(desk)/inbox/actions";
+import { previewEdit } from "@/components/request/actions";
 import type { LiveReview } from "@/components/request/live-review";
 import { reach } from "@/components/request/reach";
 import type { EditPreview } from "@/lib/model/types/decision";

@@ -1,8 +1,8 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import { startSession } from "@/app/auth";
-import { field, localPath } from "@/app/inputs";
+import { startSession } from "@/components/server/auth";
+import { field, localPath } from "@/components/shared/inputs";
 import { holdpoint } from "@/lib/server/handle";
 
 /** React empties a form after its action, so the address comes back with the refusal. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { withQuery } from "@/app/inputs";
+import { withQuery } from "@/components/shared/inputs";
 import { buttonClass } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { DENIALS, FAILURES } from "./refusals";

@@ -3,11 +3,11 @@
 import { ArrowLeft } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { withQuery } from "@/app/inputs";
 import type { Filter } from "@/components/inbox/use-queue";
 import { type Fetched, fetchLatest } from "@/components/request/fetch-latest";
 import { Scroller } from "@/components/request/scroller";
 import { useKeptFocus } from "@/components/request/use-kept-focus";
+import { withQuery } from "@/components/shared/inputs";
 import { Button, buttonClass } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ProblemNotice } from "@/components/ui/notice";

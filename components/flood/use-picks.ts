@@ -1,5 +1,5 @@
 import { useCallback, useState } from "react";
-import { decideTogether } from "@/app/(desk)/inbox/actions";
+import { decideTogether } from "@/components/request/actions";
 import type { Decision } from "@/components/request/decision-bar";
 import { useOperation } from "@/components/ui/use-operation";
 import type { DecisionOutcome, GroupItem } from "@/lib/model/types/decision";

@@ -1,7 +1,7 @@
 "use server";
 
-import { refreshed } from "@/app/refreshed";
-import { requireActor } from "@/app/session";
+import { refreshed } from "@/components/server/refreshed";
+import { requireActor } from "@/components/server/session";
 import type { GrantDraft, GrantOffer, GrantView } from "@/lib/model/types/grant";
 import { type Answer, holdpoint } from "@/lib/server/handle";
 

@@ -1,7 +1,7 @@
 import { ChevronRight, Layers } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { withQuery } from "@/app/inputs";
+import { withQuery } from "@/components/shared/inputs";
 import { Button } from "@/components/ui/button";
 import type { Inbox } from "@/lib/model/types/request";
 import type { Filter } from "./use-queue";

@@ -1,6 +1,6 @@
 import { useSearchParams } from "next/navigation";
 import { useEffect } from "react";
-import { withQuery } from "@/app/inputs";
+import { withQuery } from "@/components/shared/inputs";
 import type { Filter } from "./use-queue";
 
 export interface Address {

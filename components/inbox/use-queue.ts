@@ -1,6 +1,6 @@
 import { useEffect, useReducer, useRef, useState } from "react";
-import { withQuery } from "@/app/inputs";
 import { coalesce, fetchLatest } from "@/components/request/fetch-latest";
+import { withQuery } from "@/components/shared/inputs";
 import type { Inbox } from "@/lib/model/types/request";
 import { useLive } from "./live";
 import { advance, type Queue, type QueueEvent } from "./queue";

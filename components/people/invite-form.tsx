@@ -1,7 +1,7 @@
 "use client";
 
 import { type FormEvent, type ReactNode, useState } from "react";
-import { field } from "@/app/inputs";
+import { field } from "@/components/shared/inputs";
 import { Button } from "@/components/ui/button";
 import { SelectField, TextField } from "@/components/ui/field";
 import { Notice, ProblemNotice } from "@/components/ui/notice";

@@ -1,4 +1,4 @@
-import type { InputOf } from "@/app/answers";
+import type { InputOf } from "@/components/shared/answers";
 import type { Operations } from "@/lib/server/handle";
 
 export const QUESTIONS = ["checkDraft", "tryCall", "replayDraft", "suggestRules", "addRule"] as const;

@@ -1,6 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { withQuery } from "@/app/inputs";
+import { withQuery } from "@/components/shared/inputs";
 import { Badge } from "@/components/ui/badge";
 import { Section } from "@/components/ui/page";
 import { PageLinks } from "@/components/ui/page-links";

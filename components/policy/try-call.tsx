@@ -1,7 +1,7 @@
 import { type FormEvent, type ReactNode, useMemo, useState } from "react";
-import { field } from "@/app/inputs";
 import { CallCard } from "@/components/call/call-card";
 import { CodeEditor } from "@/components/code/editor";
+import { field } from "@/components/shared/inputs";
 import { Button } from "@/components/ui/button";
 import { TextField } from "@/components/ui/field";
 import { Notice, ProblemNotice } from "@/components/ui/notice";

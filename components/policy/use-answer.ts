@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import type { InputOf } from "@/app/answers";
+import type { InputOf } from "@/components/shared/answers";
 import { type AnswerTo, ask, type Question } from "./ask";
 
 interface Asking<Name extends Question> {

@@ -1,10 +1,10 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { withQuery } from "@/app/inputs";
 import { EditableCall, type EditProps } from "@/components/edit/editable-call";
 import { Edited } from "@/components/edit/edited";
 import { ErasedNotice } from "@/components/erasure/erased-notice";
 import { RunLink } from "@/components/runs/run-link";
+import { withQuery } from "@/components/shared/inputs";
 import { Badge } from "@/components/ui/badge";
 import { StatusBadge } from "@/components/ui/status-badge";
 import { Time } from "@/components/ui/time";

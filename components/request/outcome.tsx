@@ -1,7 +1,6 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { cancel } from "@/app/(desk)/inbox/actions";
 import { JsonCard } from "@/components/call/json-card";
 import { VisibleText } from "@/components/call/visible-text";
 import { EraseButton } from "@/components/erasure/erase-button";
@@ -11,6 +10,7 @@ import { Notice } from "@/components/ui/notice";
 import { STATUSES } from "@/components/ui/status-badge";
 import type { Role } from "@/lib/model/types/identity";
 import type { RequestView, Review, Status } from "@/lib/model/types/request";
+import { cancel } from "./actions";
 import { anyoneSuffices } from "./approvals";
 import { Attempts } from "./attempts";
 import { Topic } from "./background";

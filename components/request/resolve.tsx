@@ -1,11 +1,11 @@
 "use client";
 
 import { type ReactNode, useState, useTransition } from "react";
-import { resolve } from "@/app/(desk)/inbox/actions";
 import { Button } from "@/components/ui/button";
 import { TextField } from "@/components/ui/field";
 import { ProblemNotice } from "@/components/ui/notice";
 import type { Resolution, Status } from "@/lib/model/types/request";
+import { resolve } from "./actions";
 import { reach } from "./reach";
 
 const LABELS: Record<Resolution, string> = { ran: "It ran", did_not_run: "It did not run", retry: "Retry" };

@@ -1,7 +1,7 @@
 import { useState } from "react";
-import { decide } from "@/app/(desk)/inbox/actions";
 import { CHANGED_MEANWHILE, type EditControls, type Edits, previewOf, useEdits } from "@/components/edit/use-edits";
 import type { RequestView } from "@/lib/model/types/request";
+import { decide } from "./actions";
 import { anyoneSuffices } from "./approvals";
 import type { Decision } from "./decision-bar";
 import type { LiveReview } from "./live-review";

@@ -1,6 +1,6 @@
 "use server";
 
-import { requireActor } from "@/app/session";
+import { requireActor } from "@/components/server/session";
 import type { RunSummary } from "@/lib/model/types/run";
 import { type Answer, holdpoint } from "@/lib/server/handle";
 import type { RunName } from "./address";

@@ -1,4 +1,4 @@
-import { withQuery } from "@/app/inputs";
+import { withQuery } from "@/components/shared/inputs";
 
 export interface RunName {
   agent: string;

@@ -2,7 +2,7 @@
 
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import { withQuery } from "@/app/inputs";
+import { withQuery } from "@/components/shared/inputs";
 import { SelectField } from "@/components/ui/field";
 
 export function AgentFilter({ agent = "", agents }: { agent?: string; agents: string[] }): ReactNode {

@@ -1,7 +1,7 @@
 import { ListTree } from "lucide-react";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { withQuery } from "@/app/inputs";
+import { unwrap } from "@/components/shared/answers";
+import { withQuery } from "@/components/shared/inputs";
 import { durationBetween } from "@/components/ui/duration";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ProblemNotice } from "@/components/ui/notice";

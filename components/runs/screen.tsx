@@ -3,10 +3,10 @@
 import { Download } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
-import { withQuery } from "@/app/inputs";
 import { JsonCard } from "@/components/call/json-card";
 import { Findings } from "@/components/guards/findings";
 import { guardOf } from "@/components/guards/words";
+import { withQuery } from "@/components/shared/inputs";
 import { buttonClass } from "@/components/ui/button";
 import { durationBetween } from "@/components/ui/duration";
 import { Notice, ProblemNotice } from "@/components/ui/notice";

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
-import { withQuery } from "@/app/inputs";
 import { useLive } from "@/components/inbox/live";
 import { coalesce, fetchLatest } from "@/components/request/fetch-latest";
+import { withQuery } from "@/components/shared/inputs";
 import type { RunView } from "@/lib/model/types/run";
 import type { RunName } from "./address";
 

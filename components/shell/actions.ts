@@ -1,9 +1,9 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import { endSession } from "@/app/auth";
-import { refreshed } from "@/app/refreshed";
-import { requireActor } from "@/app/session";
+import { endSession } from "@/components/server/auth";
+import { refreshed } from "@/components/server/refreshed";
+import { requireActor } from "@/components/server/session";
 import { type Answer, holdpoint } from "@/lib/server/handle";
 
 export async function signOut(): Promise<void> {

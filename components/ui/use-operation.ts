@@ -1,6 +1,6 @@
 import { useState, useTransition } from "react";
-import type { Refusal } from "@/app/answers";
 import { reach } from "@/components/request/reach";
+import type { Refusal } from "@/components/shared/answers";
 import type { Answer } from "@/lib/server/handle";
 
 interface Operation {

@@ -1,6 +1,6 @@
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { withQuery } from "@/app/inputs";
+import { withQuery } from "@/components/shared/inputs";
 import { buttonClass } from "@/components/ui/button";
 import { Section } from "@/components/ui/page";
 import type { Usage, UsageTable } from "@/lib/model/types/usage";

@@ -1,7 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { withQuery } from "@/app/inputs";
 import { guardOf } from "@/components/guards/words";
+import { withQuery } from "@/components/shared/inputs";
 import { plural } from "@/components/ui/plural";
 import { Table, TableRow } from "@/components/ui/table";
 import type { BlockedAction, Usage } from "@/lib/model/types/usage";

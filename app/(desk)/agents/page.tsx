@@ -1,9 +1,9 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { requireActor } from "@/app/session";
 import { AgentList } from "@/components/agents/agent-list";
 import { NewAgentPanel } from "@/components/agents/new-agent-panel";
+import { requireActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
 import { Page } from "@/components/ui/page";
 import { holdpoint } from "@/lib/server/handle";
 

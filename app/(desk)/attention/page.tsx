@@ -1,12 +1,12 @@
 import { CircleCheck } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { type PageInput, param, withQuery } from "@/app/inputs";
-import { requireActor } from "@/app/session";
 import { Board } from "@/components/attention/board";
 import { Group } from "@/components/attention/group";
 import { Stopped } from "@/components/attention/stopped-run";
+import { requireActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
+import { type PageInput, param, withQuery } from "@/components/shared/inputs";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";

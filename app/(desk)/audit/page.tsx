@@ -1,10 +1,10 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { type PageInput, param, withQuery } from "@/app/inputs";
-import { requireActor } from "@/app/session";
 import { readFilter } from "@/components/audit/filter";
 import { History } from "@/components/audit/history";
 import { Log } from "@/components/audit/log";
+import { requireActor } from "@/components/server/session";
+import { type PageInput, param, withQuery } from "@/components/shared/inputs";
 
 export async function generateMetadata({ searchParams }: PageInput): Promise<Metadata> {
   return { title: param(await searchParams, "request") ? "Request history" : "Audit log" };

@@ -1,11 +1,11 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { requireActor } from "@/app/session";
 import { ChannelCard } from "@/components/channels/card";
 import { NoChannels } from "@/components/channels/empty";
 import { Heartbeat } from "@/components/channels/heartbeat";
 import { KeepFresh } from "@/components/jobs/keep-fresh";
+import { requireActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
 import { Page } from "@/components/ui/page";
 import { holdpoint } from "@/lib/server/handle";
 

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { currentActor } from "@/app/session";
+import { currentActor } from "@/components/server/session";
 import type { UserActor } from "@/lib/model/types/identity";
 import type { Answer } from "@/lib/server/handle";
 

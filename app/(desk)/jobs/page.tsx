@@ -1,11 +1,11 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { requireActor } from "@/app/session";
 import { JobCard } from "@/components/jobs/card";
 import { NoJobs } from "@/components/jobs/empty";
 import { KeepFresh } from "@/components/jobs/keep-fresh";
 import { isTroubled } from "@/components/jobs/words";
+import { requireActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
 import { Page } from "@/components/ui/page";
 import { holdpoint } from "@/lib/server/handle";
 

@@ -1,4 +1,4 @@
-import { currentActor } from "@/app/session";
+import { currentActor } from "@/components/server/session";
 import { holdpoint } from "@/lib/server/handle";
 
 /** Keeps the header's counts live without rendering the page again. */

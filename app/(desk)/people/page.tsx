@@ -1,11 +1,11 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { requireActor } from "@/app/session";
 import { InviteForm } from "@/components/people/invite-form";
 import { PersonRow } from "@/components/people/person-row";
 import { RoleGuide } from "@/components/people/roles";
 import { Tokens } from "@/components/people/tokens";
+import { requireActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
 import { DeadEnd } from "@/components/shell/dead-end";
 import { Page, Section } from "@/components/ui/page";
 import { Rows } from "@/components/ui/rows";

@@ -1,11 +1,11 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { type PageInput, param } from "@/app/inputs";
-import { requireActor } from "@/app/session";
 import { CodeEditor } from "@/components/code/editor";
 import { History } from "@/components/policy/history";
 import { Workbench } from "@/components/policy/workbench";
+import { requireActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
+import { type PageInput, param } from "@/components/shared/inputs";
 import { Badge } from "@/components/ui/badge";
 import { Page } from "@/components/ui/page";
 import { holdpoint } from "@/lib/server/handle";

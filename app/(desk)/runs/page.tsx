@@ -1,11 +1,11 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { embeddable } from "@/app/(desk)/inbox/embed";
-import { unwrap } from "@/app/answers";
-import { type PageInput, param, withQuery } from "@/app/inputs";
-import { requireActor } from "@/app/session";
 import { RunList } from "@/components/runs/list";
 import { RunScreen } from "@/components/runs/screen";
+import { requireActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
+import { type PageInput, param, withQuery } from "@/components/shared/inputs";
 import { DeadEnd } from "@/components/shell/dead-end";
 import { holdpoint } from "@/lib/server/handle";
 

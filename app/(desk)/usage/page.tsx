@@ -1,8 +1,8 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { type PageInput, param, withQuery } from "@/app/inputs";
-import { requireActor } from "@/app/session";
+import { requireActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
+import { type PageInput, param, withQuery } from "@/components/shared/inputs";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";

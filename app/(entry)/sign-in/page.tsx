@@ -1,10 +1,10 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { localPath, type PageInput, param } from "@/app/inputs";
-import { currentActor } from "@/app/session";
 import { ProviderSignIn } from "@/components/entry/provider-sign-in";
 import { SignInForm } from "@/components/entry/sign-in-form";
+import { currentActor } from "@/components/server/session";
+import { localPath, type PageInput, param } from "@/components/shared/inputs";
 import { EntryCard } from "@/components/shell/entry-card";
 import { holdpoint } from "@/lib/server/handle";
 

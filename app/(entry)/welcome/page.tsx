@@ -1,9 +1,9 @@
 import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { unwrap } from "@/app/answers";
-import { type PageInput, param } from "@/app/inputs";
 import { WelcomeForm } from "@/components/entry/welcome-form";
+import { unwrap } from "@/components/shared/answers";
+import { type PageInput, param } from "@/components/shared/inputs";
 import { EntryCard } from "@/components/shell/entry-card";
 import { buttonClass } from "@/components/ui/button";
 import { holdpoint } from "@/lib/server/handle";

@@ -1,7 +1,7 @@
 import { download } from "@/app/download";
-import { withQuery } from "@/app/inputs";
-import { requireActor } from "@/app/session";
 import { readFilter } from "@/components/audit/filter";
+import { requireActor } from "@/components/server/session";
+import { withQuery } from "@/components/shared/inputs";
 import { holdpoint } from "@/lib/server/handle";
 
 const MEDIA_TYPES = { jsonl: "application/x-ndjson", csv: "text/csv; charset=utf-8" };

@@ -1,5 +1,5 @@
-import { sessionToken } from "@/app/auth";
-import { currentActor } from "@/app/session";
+import { sessionToken } from "@/components/server/auth";
+import { currentActor } from "@/components/server/session";
 import { holdpoint } from "@/lib/server/handle";
 
 const HEARTBEAT_MS = 5000;

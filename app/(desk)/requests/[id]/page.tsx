@@ -2,9 +2,9 @@ import type { Metadata } from "next";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { embeddable } from "@/app/(desk)/inbox/embed";
-import { unwrap } from "@/app/answers";
-import { requireActor } from "@/app/session";
 import { RequestScreen } from "@/components/request/screen";
+import { requireActor } from "@/components/server/session";
+import { unwrap } from "@/components/shared/answers";
 import { holdpoint } from "@/lib/server/handle";
 
 export const metadata: Metadata = { title: "Request" };

@@ -1,9 +1,9 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { type PageInput, param, withQuery } from "@/app/inputs";
-import { requireActor } from "@/app/session";
 import { FloodScreen } from "@/components/flood/screen";
+import { requireActor } from "@/components/server/session";
+import { type PageInput, param, withQuery } from "@/components/shared/inputs";
 
 export const metadata: Metadata = { title: "Similar requests" };
 

@@ -1,6 +1,6 @@
 import { download } from "@/app/download";
-import { requireActor } from "@/app/session";
 import { runHref, runNameIn } from "@/components/runs/address";
+import { requireActor } from "@/components/server/session";
 import { holdpoint } from "@/lib/server/handle";
 
 export async function GET(request: Request): Promise<Response> {

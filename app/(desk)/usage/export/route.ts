@@ -1,6 +1,6 @@
 import { download } from "@/app/download";
-import { withQuery } from "@/app/inputs";
-import { requireActor } from "@/app/session";
+import { requireActor } from "@/components/server/session";
+import { withQuery } from "@/components/shared/inputs";
 import { readPeriod } from "@/components/usage/address";
 import type { UsageTable } from "@/lib/model/types/usage";
 import { holdpoint } from "@/lib/server/handle";

@@ -1,8 +1,8 @@
 "use server";
 
-import type { InputOf } from "@/app/answers";
-import { refreshed } from "@/app/refreshed";
-import { requireActor } from "@/app/session";
+import { refreshed } from "@/components/server/refreshed";
+import { requireActor } from "@/components/server/session";
+import type { InputOf } from "@/components/shared/answers";
 import type { Decisions, EditPreview } from "@/lib/model/types/decision";
 import type { RequestView, Status } from "@/lib/model/types/request";
 import { type Answer, holdpoint } from "@/lib/server/handle";

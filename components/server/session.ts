@@ -1,10 +1,10 @@
 import { redirect } from "next/navigation";
 import { cache } from "react";
+import { unwrap } from "@/components/shared/answers";
+import { localPath, withQuery } from "@/components/shared/inputs";
 import type { UserActor } from "@/lib/model/types/identity";
 import { holdpoint } from "@/lib/server/handle";
-import { unwrap } from "./answers";
 import { sessionToken } from "./auth";
-import { localPath, withQuery } from "./inputs";
 
 /** Asks the server once per request, so that a revocation or a new role holds at once. Throws if it cannot tell. */
 export const currentActor = cache(async (): Promise<UserActor | null> => {

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import NextAuth, { CredentialsSignin, type NextAuthConfig } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
+import type { Refusal } from "@/components/shared/answers";
 import { holdpoint } from "@/lib/server/handle";
-import type { Refusal } from "./answers";
 
 class RefusedSignIn extends CredentialsSignin {
   constructor(readonly problem: Refusal) {
