@@ -1,8 +1,9 @@
 "use client";
 
 import Link from "next/link";
-import { type ReactNode, useId, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
 import { ProblemNotice } from "@/components/ui/notice";
 import { useOperation } from "@/components/ui/use-operation";
 import type { GrantOffer, GrantView } from "@/lib/model/types/grant";
@@ -17,7 +18,6 @@ interface AllowSimilarProps {
 
 /** A button that opens the dialog for a grant, and that gives way to a link once the grant is made. */
 export function AllowSimilar({ requestId, onDone }: AllowSimilarProps): ReactNode {
-  const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
   const [offer, setOffer] = useState<GrantOffer | null>(null);
   const [made, setMade] = useState<GrantView | null>(null);
@@ -51,14 +51,7 @@ export function AllowSimilar({ requestId, onDone }: AllowSimilarProps): ReactNod
       <Button size="sm" onClick={open}>
         Allow similar…
       </Button>
-      <dialog
-        ref={dialog}
-        aria-labelledby={id}
-        className="card m-auto w-[min(36rem,calc(100%-2rem))] p-5 text-left text-ink shadow-xl wrap-anywhere backdrop:bg-[#0009]"
-      >
-        <h2 id={id} className="text-base font-semibold">
-          Allow similar requests?
-        </h2>
+      <Dialog ref={dialog} question="Allow similar requests?" wide>
         {offer ? (
           <GrantForm offer={offer} onCancel={close} onDone={done} />
         ) : (
@@ -69,7 +62,7 @@ export function AllowSimilar({ requestId, onDone }: AllowSimilarProps): ReactNod
             </Button>
           </div>
         )}
-      </dialog>
+      </Dialog>
     </>
   );
 }

@@ -3,6 +3,7 @@
 import { type ReactNode, useId, useRef } from "react";
 import type { Answer } from "@/lib/server/handle";
 import { Button } from "./button";
+import { Dialog } from "./dialog";
 import { ProblemNotice } from "./notice";
 import { useOperation } from "./use-operation";
 
@@ -19,7 +20,7 @@ interface ConfirmProps<Value> {
   children: ReactNode;
 }
 
-/** A button that asks first. The native dialog holds the focus and, unlike a library's, injects no styles. */
+/** A button that asks first. */
 export function Confirm<Value>({
   verb,
   subject,
@@ -50,17 +51,8 @@ export function Confirm<Value>({
       <Button size="sm" aria-label={`${verb} ${subject}`} onClick={ask}>
         {verb}
       </Button>
-      <dialog
-        ref={dialog}
-        aria-labelledby={`${id}-question`}
-        aria-describedby={`${id}-effect`}
-        onClose={operation.dismiss}
-        className="card m-auto w-[min(28rem,calc(100%-2rem))] p-5 text-left text-ink shadow-xl wrap-anywhere backdrop:bg-[#0009]"
-      >
-        <h2 id={`${id}-question`} className="text-base font-semibold">
-          {verb} {subject}?
-        </h2>
-        <div id={`${id}-effect`} className="mt-2 text-muted">
+      <Dialog ref={dialog} question={`${verb} ${subject}?`} aria-describedby={id} onClose={operation.dismiss}>
+        <div id={id} className="mt-2 text-muted">
           {children}
         </div>
         {operation.problem && <ProblemNotice problem={operation.problem} className="mt-4" />}
@@ -70,7 +62,7 @@ export function Confirm<Value>({
             {verb}
           </Button>
         </div>
-      </dialog>
+      </Dialog>
     </>
   );
 }
