@@ -103,6 +103,7 @@ test.describe("with credentials in the policy", () => {
     await expectFit(page, "Policy");
     await page.getByRole("link", { name: "Version 1" }).click();
     await expect(page.getByRole("heading", { name: "Version 1 of the policy" })).toBeVisible();
+    await expectFit(page, "Policy");
     await expect(button(page, /rollback|save/i)).toHaveCount(0);
   });
 });
