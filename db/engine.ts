@@ -14,6 +14,8 @@ export interface Connection {
   /** Stores many rows at once. `onConflict` is a clause that both dialects understand. */
   insert<Name extends TableName>(table: Name, rows: Row<Name>[], onConflict?: string): Promise<void>;
   exec(statements: string): Promise<void>;
+  /** Like `exec`, for what takes longer the more is stored: no time limit applies. */
+  execUntimed(statements: string): Promise<void>;
   search: SearchIndex;
   /** Takes contents away, as thoroughly as the engine can. */
   shred(keys: ContentKey[]): Promise<void>;

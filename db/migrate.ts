@@ -31,7 +31,7 @@ export async function migrate(engine: Engine): Promise<void> {
     }
     for (const [position, migration] of migrations.entries()) {
       if (position < format) continue;
-      await connection.exec(`${migration.sql.join("\n")}; insert into migrations values (${position + 1})`);
+      await connection.execUntimed(`${migration.sql.join("\n")}; insert into migrations values (${position + 1})`);
     }
     if (format === 0) {
       const cookieSecret = randomBytes(32).toString("base64url");

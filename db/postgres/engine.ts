@@ -42,6 +42,11 @@ function connect(client: pg.Pool | pg.Client): Connection {
       await client.query({ name: insert.name, text: insert.text, values });
     },
     exec: async (statements) => void (await client.query(statements)),
+    async execUntimed(statements) {
+      // The driver takes 0 for "as the connection has it", so this is the longest that a timer can hold.
+      const query = { text: `set local statement_timeout = 0; ${statements}`, query_timeout: 2 ** 31 - 1 };
+      await client.query(query);
+    },
     search: postgresSearch(client),
     async shred(keys) {
       await client.query(

@@ -11,13 +11,15 @@ import { tables } from "./schema";
 import { sqliteSearch } from "./search";
 
 function connect(client: Database.Database): Connection {
+  const exec = async (statements: string): Promise<void> => void client.exec(statements);
   return {
     db: drizzle(client) as unknown as Connection["db"],
     tables,
     each: (placeholder) => sql`json_each(${sql.placeholder(placeholder)})`,
     anyOf: (column, placeholder) => sql`${column} in (select value from json_each(${sql.placeholder(placeholder)}))`,
     insert: bulkInsert(client),
-    exec: async (statements) => void client.exec(statements),
+    exec,
+    execUntimed: exec,
     search: sqliteSearch(client),
     // Deleting a row makes SQLite move its neighbours, and `secure_delete` does not always wipe where they were.
     async shred(keys) {

@@ -93,6 +93,21 @@ describe.each(ENGINES)("write() on %s", (engine) => {
     expect(await labels(world)).toEqual(["once"]);
   });
 
+  it.runIf(engine === "postgres")("gives up on a slow statement, but never on a migration's", async () => {
+    const { gate } = await startGate(engine);
+    const slowly = (method) =>
+      gate.store.write(async () => {
+        const connection = await gate.store.engine.begin();
+        vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+        const done = connection[method]("select pg_sleep(0.2)");
+        vi.advanceTimersByTime(3_600_000);
+        vi.useRealTimers();
+        await done;
+      });
+    await slowly("execUntimed");
+    await expect(slowly("exec")).rejects.toMatchObject({ cause: "Query read timeout" });
+  });
+
   it("shows readers nothing before the commit", async () => {
     const { store } = (await startGate(engine)).gate;
     const during = await store.write(async (tx) => {
