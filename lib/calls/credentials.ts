@@ -1,5 +1,5 @@
 import { REDACTED } from "@/lib/model/secrets";
-import type { Connector } from "@/lib/model/types/call";
+import type { Connector, HttpConnector } from "@/lib/model/types/call";
 
 /** `${secret.NAME}`, with NAME in group 1. It is global, so use it with `replace`, `matchAll` or `search`. */
 export const SECRET_REFERENCE = /\$\{secret\.([A-Za-z0-9_]+)\}/g;
@@ -22,7 +22,17 @@ export function hasSecretReference(text: string): boolean {
 
 /** A header's value as agents and reviewers may see it. */
 export function maskHeader(name: string, value: string): string {
-  return CREDENTIAL_HEADER.test(name) ? mask(value, HEADER_ITEM) : value;
+  return namesCredential(name) ? mask(value, HEADER_ITEM) : value;
+}
+
+/** Whether a header or a parameter of this name is taken to hold a credential. */
+export function namesCredential(name: string): boolean {
+  return CREDENTIAL_HEADER.test(name);
+}
+
+/** A connector's own parameters as agents and reviewers may see them, each `name=value`. */
+export function maskQuery({ query = {} }: HttpConnector): string[] {
+  return Object.entries(query).map(([name, value]) => `${name}=${mask(value, WHOLE)}`);
 }
 
 /** A server's URL as agents and reviewers may see it. */
@@ -57,9 +67,10 @@ function placesOf(connector: Connector): [text: string, patterns: RegExp[]][] {
       ]),
     ];
   }
-  const headers = Object.entries(connector.headers).filter(([name]) => CREDENTIAL_HEADER.test(name));
+  const headers = Object.entries(connector.headers).filter(([name]) => namesCredential(name));
   const places = headers.map(([, value]): [string, RegExp[]] => [value, [HEADER_ITEM]]);
-  return connector.type === "mcp" ? [...places, [connector.url, IN_ADDRESS]] : places;
+  if (connector.type === "mcp") return [...places, [connector.url, IN_ADDRESS]];
+  return [...places, ...Object.values(connector.query ?? {}).map((value): [string, RegExp[]] => [value, [WHOLE]])];
 }
 
 /** The credentials that were typed into the policy instead of being referred to, as they stand there. */

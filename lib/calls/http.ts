@@ -1,6 +1,6 @@
 import { type ExactObject, stringifyExact } from "@/lib/model/json";
 import type { HttpCall, HttpConnector } from "@/lib/model/types/call";
-import { maskHeader } from "./credentials";
+import { maskHeader, maskQuery } from "./credentials";
 import { encodeForm } from "./form";
 import { Invalid } from "./invalid";
 import {
@@ -32,10 +32,11 @@ export function renderLookup(connector: HttpConnector, template: CallTemplate, v
 function render(connector: HttpConnector, template: CallTemplate, values: TemplateValues, rest: ExactObject): HttpCall {
   const { method } = template;
   const path = fillPath(template, values);
-  const parameters = fillParameters(template, values);
-  if (parameters.length > 0) {
+  const credentials = maskQuery(connector);
+  const parameters = fillParameters(template, values, credentials);
+  if (parameters.length + credentials.length > 0) {
     // A body's fields count too: many frameworks merge them with the query's.
-    const fixed = parameterNames(parameters);
+    const fixed = parameterNames([...parameters, ...credentials]);
     for (const name of rest.keys()) refuseOverride(fixed, name, ["payload", name]);
   }
 
@@ -47,6 +48,8 @@ function render(connector: HttpConnector, template: CallTemplate, values: Templa
   } else {
     body = connector.encoding === "json" ? stringifyExact(rest) : encodeForm(rest, FORM_BODY);
   }
+  // They come last, which is where the transport fills them in.
+  parameters.push(...credentials);
 
   const root = path === "" && /^https?:\/\/[^/]*$/.test(connector.baseUrl) ? "/" : "";
   const url = `${connector.baseUrl}${root}${path}${parameters.length > 0 ? "?" : ""}${parameters.join("&")}`;

@@ -1,4 +1,4 @@
-import { hasSecretReference, SECRET_REFERENCE } from "./credentials";
+import { hasSecretReference, namesCredential, SECRET_REFERENCE } from "./credentials";
 import { Invalid } from "./invalid";
 import { parseMailboxes } from "./mailbox";
 
@@ -11,7 +11,9 @@ const TRANSPORT_HEADERS =
 export function readBaseUrl(text: string): string {
   const { url, sample } = parseUrl(text, ["https:", "http:"]);
   refuseLogin(url);
-  if (/[?#]/.test(sample)) throw new Invalid('must not have a query or "#"; a query belongs in the action\'s call');
+  if (/[?#]/.test(sample)) {
+    throw new Invalid('must not have a query or "#"; a query belongs in the action\'s call, and a key under "query"');
+  }
   if (/[{}]/.test(sample)) throw new Invalid("cannot take a {field}; that belongs in the action's call");
   if (!hasSecretReference(text)) return trimSlashes(url.href);
   if (trimSlashes(url.href) !== trimSlashes(sample)) {
@@ -83,6 +85,17 @@ export function readHeader(name: string, value: string, earlier: string[]): stri
   if (!/^[\t\x20-\x7e]*$/.test(value.trim())) throw new Invalid("must be one line of printable ASCII");
   checkReferences(value);
   return value.trim();
+}
+
+/** Checks one of an HTTP connector's own parameters. A plain value would be redacted from every answer. */
+export function readParameter(name: string, value: string): string {
+  if (!/^[\w.~[\]-]+$/.test(name)) throw new Invalid('must be named with letters, digits, "_", "-", "." and brackets');
+  if (!/^[\x21-\x7e]+$/.test(value)) throw new Invalid("must be printable ASCII without spaces");
+  checkReferences(value);
+  if (!hasSecretReference(value) && !namesCredential(name)) {
+    throw new Invalid("must be written as ${secret.NAME}; a parameter that is no secret belongs in the action's call");
+  }
+  return value;
 }
 
 function checkReferences(text: string): void {

@@ -37,7 +37,9 @@ export function parseTemplate(text: string): CallTemplate {
     throw new Invalid('needs a path that starts with "/"; the host comes from the connector\'s baseUrl');
   }
   if (text.includes("${")) {
-    throw new Invalid("cannot hold ${…}: write {field} for a payload's field, and put secrets in the connector");
+    throw new Invalid(
+      "cannot hold ${…}: write {field} for a payload's field, and put secrets in the connector's headers or query",
+    );
   }
   if (path.split("/").some((segment) => DOT_SEGMENT.test(segment))) {
     throw new Invalid('must not have "." or ".." in its path');
@@ -80,12 +82,13 @@ export function fillPath(template: CallTemplate, values: TemplateValues): string
   return template.segments.map((parts) => fill(parts, values)).join("/");
 }
 
-/** The query's parameters with their fields filled in. A field in a name cannot repeat another name. */
-export function fillParameters(template: CallTemplate, values: TemplateValues): string[] {
+/** The query's parameters with their fields filled in. A field in a name cannot repeat another name, or one in `added`. */
+export function fillParameters(template: CallTemplate, values: TemplateValues, added: string[]): string[] {
   const filled = template.parameters.map(({ name, rest }) => fill(name, values) + fill(rest, values));
   template.parameters.forEach(({ name }, index) => {
     const field = name.find(isField);
-    if (field) refuseOverride(parameterNames(filled.toSpliced(index, 1)), decodeName(filled[index] as string), field);
+    if (field)
+      refuseOverride(parameterNames(filled.toSpliced(index, 1, ...added)), decodeName(filled[index] as string), field);
   });
   return filled;
 }

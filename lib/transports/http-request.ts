@@ -1,4 +1,5 @@
 import type { Dispatcher } from "undici";
+import { maskQuery } from "@/lib/calls/credentials";
 import type { Call, HttpConnector, McpHttpConnector } from "@/lib/model/types/call";
 import { Unsendable } from "./channel";
 import { expand, loginOf, misconfigured } from "./secrets";
@@ -36,15 +37,19 @@ export function requestBuilder(
   const shownBase = connector.baseUrl.replace(/\/+$/, "");
   const basePath = address.pathname.replace(/\/+$/, "");
   const fixedHeaders = headersOf(connector, address, env);
+  const shownQuery = maskQuery(connector).join("&");
+  const query = Object.entries(connector.query ?? {})
+    .map(([name, template]) => `${name}=${encodeURIComponent(expand(template, env))}`)
+    .join("&");
   return (call, requestId) => {
     const rest = call.type === "http" && call.url.startsWith(shownBase) ? call.url.slice(shownBase.length) : null;
-    if (call.type !== "http" || rest === null || !PATH_AND_QUERY.test(rest)) {
+    if (call.type !== "http" || rest === null || !PATH_AND_QUERY.test(rest) || !rest.endsWith(shownQuery)) {
       throw new Unsendable("invalid_call", `Nothing was sent: the call is not a valid URL under ${connector.name}.`);
     }
     const headers: Record<string, string> = { ...fixedHeaders, "idempotency-key": requestId };
     const contentType = call.headers["content-type"];
     if (contentType) headers["content-type"] ??= contentType;
-    const path = basePath + rest;
+    const path = basePath + rest.slice(0, rest.length - shownQuery.length) + query;
     return { method: call.method, path: path.startsWith("/") ? path : `/${path}`, headers, body: call.body };
   };
 }

@@ -16,9 +16,9 @@ type Addressed = Exclude<Connector, CommandConnector>;
 function templatesOf(connector: Connector): string[] {
   if ("command" in connector) return Object.values(connector.env);
   const signing = (connector.type === "http" && connector.endpoint?.signingSecret) || [];
-  return [addressTemplate(connector), ...("headers" in connector ? Object.values(connector.headers) : [])].concat(
-    signing,
-  );
+  const headers = "headers" in connector ? Object.values(connector.headers) : [];
+  const query = connector.type === "http" ? Object.values(connector.query ?? {}) : [];
+  return [addressTemplate(connector), ...headers, ...query].concat(signing);
 }
 
 function addressTemplate(connector: Addressed): string {

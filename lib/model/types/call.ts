@@ -76,6 +76,8 @@ export interface HttpConnector extends ConnectorBase {
   type: "http";
   baseUrl: string;
   headers: Record<string, string>;
+  /** Credentials that end the query of every call. */
+  query?: Record<string, string>;
   encoding: "json" | "form";
   /** For a channel or a heartbeat, whose `baseUrl` is called as it is written. `topicInBody` is ntfy's JSON form. */
   endpoint?: { signingSecret?: string; topicInBody?: boolean };
