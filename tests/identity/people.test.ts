@@ -29,7 +29,10 @@ describe.each(ENGINES)("people on %s", (engine) => {
     expect((await desk.inspectLink({ token })).value).toEqual({ purpose: "setup" });
     expect(await desk.redeemLink({ token, email, password: "too short" })).toEqual(refusal("invalid_input"));
     const answers = await times(2, (n) => desk.redeemLink({ token, email: `admin${n}@example.com`, password }));
-    expect(answers).toEqual([{ ok: true, value: { email: "admin0@example.com" } }, refusal("invalid_link")]);
+    // Either may reach the database first.
+    const winner = answers.findIndex((answer) => answer.ok);
+    expect(answers[winner]).toEqual({ ok: true, value: { email: `admin${winner}@example.com` } });
+    expect(answers[1 - winner]).toEqual(refusal("invalid_link"));
     expect((await desk.listUsers(CLI)).value.filter((user) => user.role === "admin")).toHaveLength(1);
     expect((await startNode(env, clock)).setupLink).toBeNull();
   });
