@@ -13,7 +13,7 @@ default: hold
 timezone: UTC
 
 # With a connector, Holdpoint makes the call itself and the agent never has the credentials.
-# ${secret.CRM} reads the environment variable HOLDPOINT_SECRET_CRM.
+# ${secret.CRM} reads the environment variable HOLDPOINT_SECRET_CRM, which the server must be started with.
 connectors:
   # crm:
   #   type: http
@@ -78,7 +78,8 @@ rules:
     action: ["*.pay", "*.charge", "*.refund", "*.transfer", "*.deploy", payment.create, order.create]
     effect: hold
     expireAfter: 4h
-
+    # Two different people must approve. See docs/reviewing.md.
+    # approvals: 2
   # 4. What cannot be undone is not for an agent to do.
   - id: irreversible
     description: It destroys something for good

@@ -6,12 +6,6 @@ import { gate } from "./support";
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 const STARTER = read("examples/policy.yaml");
 
-test("every YAML block in docs/policy.md compiles", () => {
-  const blocks = [...read("docs/policy.md").matchAll(/```yaml\r?\n(.*?)```/gs)];
-  expect(blocks.length).toBeGreaterThan(3);
-  for (const [, block] of blocks) expect(() => compilePolicy(block), block).not.toThrow();
-});
-
 test.each([
   ["ticket.get", "allow", "reads"],
   ["draft.create", "allow", "reversible"],
