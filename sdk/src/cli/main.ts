@@ -16,8 +16,12 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
 const USAGE = `Usage: holdpoint-agent COMMAND
 
   hook --host HOST [--deadline SECONDS]   gate a coding agent's tool call, read from standard input
+    --credentials FILE                    read {url, key} from there, in place of the variables
   install --host HOST                     add that hook to the host's settings, and prove that it blocks
-  mcp                                     bridge standard input and output to Holdpoint's MCP endpoint
+    --user, --local                       the user's settings, or Claude Code's local ones
+    --deadline SECONDS                    how long a call waits for a person
+    --check                               change nothing, and test the hook that is there
+  mcp [--wait SECONDS]                    bridge standard input and output to Holdpoint's MCP endpoint
   run --job NAME -- COMMAND...            watch a cron command as a job's run; see run --help
 
 HOST is claude-code, codex, cursor or gemini. HOLDPOINT_URL and HOLDPOINT_KEY say where the gate is and who asks.`;
@@ -34,13 +38,19 @@ function fail(error: unknown): never {
   process.exit(name === "hook" ? BLOCK : 1);
 }
 
-if (load) {
+// A hook that exits with 0 lets the tool run, and `run` has a help of its own.
+const showsUsage =
+  name !== "hook" &&
+  name !== "run" &&
+  parseArgs({ options: { help: { type: "boolean", short: "h" } }, strict: false }).values.help;
+
+if (showsUsage) {
+  console.log(USAGE);
+} else if (load) {
   process.on("uncaughtException", fail);
   load()
     .then((command) => command.run(args))
     .catch(fail);
-} else if (parseArgs({ options: { help: { type: "boolean", short: "h" } }, strict: false }).values.help) {
-  console.log(USAGE);
 } else {
   console.error(name ? `There is no command ${JSON.stringify(name)}.\n\n${USAGE}` : USAGE);
   process.exitCode = BLOCK;
