@@ -6,6 +6,8 @@ const config: NextConfig = {
   poweredByHeader: false,
   images: { unoptimized: true },
   productionBrowserSourceMaps: false,
+  // Between two pages no icon is named for a moment, and the browser then asks for this one.
+  rewrites: async () => [{ source: "/favicon.ico", destination: "/icon.svg" }],
   experimental: {
     serverSourceMaps: false,
     turbopackSourceMaps: false,

@@ -39,6 +39,7 @@ test("an odd path, query, host or method gets a clear answer and logs no fault",
   for (const [status, paths] of Object.entries(expected)) {
     for (const path of paths) expect(await statusOf(server, path, { headers }), path).toBe(Number(status));
   }
+  expect(await statusOf(server, "/favicon.ico")).toBe(200);
   expect(await statusOf(server, "/sign-in", { headers: { host: "[" } })).toBe(400);
   expect(await statusOf(server, "/overview", { method: "TRACE" })).toBe(405);
   expect(server.log()).not.toContain("Error");
