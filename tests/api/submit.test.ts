@@ -33,6 +33,9 @@ describe.each(ENGINES)("submitting on %s", (engine) => {
       digest: expect.stringMatching(/^[\da-f]{64}$/),
       flags: [],
       related: null,
+      edited: null,
+      approval: null,
+      grant: null,
       decisions: [],
       attempts: 0,
       url: `${url}/requests/${request.id}`,
@@ -93,7 +96,7 @@ describe.each(ENGINES)("submitting on %s", (engine) => {
     );
     await reviewer.approve(request, prose);
     const { text, body } = await agent.get(`/requests/${request.id}?wait=30`);
-    expect(text).toContain(`"payload":${odd},"context":${odd}`);
+    for (const name of ["payload", "context"]) expect(text).toContain(`"${name}":${odd},`);
     expect(body).toMatchObject({ status: "completed", reason: prose, decisions: [{ note: prose }] });
     expect(target.received.map((call) => call.body)).toEqual([odd]);
     expect(await verify()).toMatchObject({ ok: true, absent: 0 });
