@@ -120,7 +120,8 @@ describe.each(ENGINES)("runs on %s", (engine) => {
       for (const query of ["limit=0", "limit=1001", "cursor=x", "agent=%00", "status=running"])
         expectProblem(await reviewer.get(`${path}?${query}`), 400, "invalid_input", query.split("=")[0]);
     }
-    for (const reply of [await agent.get("/runs/%E0%A4%A"), await reviewer.post("/runs/none/resume")])
+    expectProblem(await agent.get("/runs/%E0%A4%A"), 400, "invalid_input", "run");
+    for (const reply of [await agent.get("/runs/50%"), await reviewer.post("/runs/none/resume")])
       expectProblem(reply, 404, "not_found");
     await nothingStored();
   });
