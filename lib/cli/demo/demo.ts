@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { print } from "@/lib/cli/output";
+import { print, printFailure } from "@/lib/cli/output";
 import { serveUntilSignal } from "@/lib/cli/serve";
 import type { Actor } from "@/lib/model/types/identity";
 import { addAgent } from "@/lib/operations/identity/add-agent";
@@ -40,7 +40,11 @@ export async function demo(_: string, options: { json?: unknown }): Promise<unde
   process.on("SIGINT", leave).on("SIGTERM", leave);
   const cast = await playSampleWeek(settings, targets);
   process.off("SIGINT", leave).off("SIGTERM", leave);
-  const { gate, url } = await serveUntilSignal(settings);
+  const { gate, url } = await serveUntilSignal(settings).catch((error) => {
+    printFailure(error, options.json === true);
+    // The targets would keep the process alive.
+    process.exit(1);
+  });
 
   const actor: Actor = { kind: "cli" };
   const password = randomBytes(12).toString("base64url");
@@ -68,6 +72,11 @@ The other pages show a made-up week, whose names begin with "sample".
 What its channel was told: ${notifications}
 `;
   print({ json, text }, options.json === true);
-  const tell = (line: string): void => say(`The agent ${line}`);
+  let tell = (line: string): void => say(`The agent ${line}`);
+  // That the agent loses its gate on Ctrl+C is no news.
+  const hush = (): void => {
+    tell = () => {};
+  };
+  process.on("SIGINT", hush).on("SIGTERM", hush);
   runSupportAgent(url, key, tell, () => fillInbox(gate, cast)).catch((error) => tell(`stopped: ${error.message}`));
 }
