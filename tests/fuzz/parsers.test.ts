@@ -75,7 +75,7 @@ describe("whatever the input", TIMEOUT, () => {
     holds(2000, fc.tuple(templates, soup([".", "%2e"], 2), soup(["."], 2)), ([text, a, b]) =>
       unless(isInvalid, () => {
         const [template, values] = [parseTemplate(text), { payload: exact({ a, b }) }];
-        const url = `http://127.0.0.1/v1${fillPath(template, values)}?${fillParameters(template, values).join("&")}`;
+        const url = `http://127.0.0.1/v1${fillPath(template, values)}?${fillParameters(template, values, []).join("&")}`;
         expect(new URL(url).href).toBe(url);
       }),
     );
