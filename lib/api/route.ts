@@ -2,9 +2,9 @@ import * as z from "zod";
 import { invalidInput } from "@/lib/model/input";
 import type { Exact, JsonText } from "@/lib/model/json";
 import type { Actor } from "@/lib/model/types/identity";
-import type { Caller } from "@/lib/records/answer";
 import { readFields } from "@/lib/records/bodies";
 import type { Gate } from "@/lib/records/gate";
+import type { Caller } from "@/lib/records/requests/answer";
 
 export const API_ROOT = "/api/v1";
 

@@ -11,7 +11,7 @@ import { startBody, startRun } from "@/lib/operations/runs/start";
 import { reportStep, stepBody } from "@/lib/operations/runs/step";
 import { readFields } from "@/lib/records/bodies";
 import type { Gate } from "@/lib/records/gate";
-import { renderRun } from "@/lib/records/render";
+import { renderRun } from "@/lib/records/requests/render";
 import { fieldsOf, NO_QUERY, type Route } from "./route";
 
 /** For an operation on one run: its input is the body's fields and the path's name. */

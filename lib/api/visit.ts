@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { MAX_BODY_BYTES } from "@/lib/model/json";
-import type { Caller } from "@/lib/records/answer";
 import { tooMany } from "@/lib/records/guards/rate";
+import type { Caller } from "@/lib/records/requests/answer";
 import type { Refusable, Room } from "./room";
 import { LARGE_BYTES, readBody } from "./wire";
 

@@ -10,8 +10,8 @@ import type { RequestView } from "@/lib/model/types/request";
 import { getRequest } from "@/lib/operations/requests/get";
 import { submitRequest } from "@/lib/operations/requests/submit";
 import { resolveTool } from "@/lib/operations/tools/resolve";
-import type { Caller } from "@/lib/records/answer";
 import type { Gate } from "@/lib/records/gate";
+import type { Caller } from "@/lib/records/requests/answer";
 import { errorResult, toolResult } from "./results";
 
 export interface ToolCall {

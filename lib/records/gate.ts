@@ -12,8 +12,8 @@ import { acceptRestoredLog } from "./checkpoints/give-up";
 import { ConfigCache } from "./config";
 import { KeyRates } from "./guards/rate";
 import type { StudyApart } from "./policies/study";
+import type { Slot } from "./requests/work";
 import { recoverFromBackup } from "./restore";
-import type { Slot } from "./work";
 
 /** All that an operation works with. */
 export interface Gate {

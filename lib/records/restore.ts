@@ -3,11 +3,11 @@ import { sealText } from "@/lib/model/chain";
 import { SYSTEM } from "@/lib/model/permissions";
 import { isOpen, STATUSES } from "@/lib/model/status";
 import { iso } from "@/lib/model/time";
-import { appendAudit } from "./append-audit";
+import { appendAudit } from "./audit/append-audit";
 import { touchConfig } from "./config";
 import { endGrants } from "./grants/end";
 import { forgetNotices } from "./notify/install";
-import { transition } from "./transition";
+import { transition } from "./requests/transition";
 
 /**
  * The first write to a backup that is put to use. The installation went on after the backup was made, so whatever

@@ -4,9 +4,9 @@ import type { Connector } from "@/lib/model/types/call";
 import { sendCall } from "@/lib/operations/execution/send";
 import { takeDue } from "@/lib/operations/execution/take";
 import { verifyCall } from "@/lib/operations/execution/verify";
-import { LEASE_MS } from "@/lib/records/attempts";
 import type { Gate } from "@/lib/records/gate";
-import type { Recording, Slot, Work } from "@/lib/records/work";
+import { LEASE_MS } from "@/lib/records/requests/attempts";
+import type { Recording, Slot, Work } from "@/lib/records/requests/work";
 import type { Tasks } from "./tasks";
 
 const RECORD_AGAIN_MS = 500;

@@ -10,10 +10,10 @@ import type { Policy } from "@/lib/policy/policy";
 import type { Chore } from "@/lib/records/apart";
 import { CHECK_PAYLOAD, SPLIT_BODY } from "@/lib/records/bodies";
 import { agentConfig } from "@/lib/records/config";
-import { READ_ENDING } from "@/lib/records/finish";
 import { READ_REPORTED } from "@/lib/records/guards/results";
-import { PREPARE } from "@/lib/records/prepare";
-import { REJUDGE } from "@/lib/records/rejudge";
+import { PREPARE } from "@/lib/records/requests/prepare";
+import { REJUDGE } from "@/lib/records/requests/rejudge";
+import { READ_ENDING } from "@/lib/records/runs/finish";
 import { Redactor } from "@/lib/transports/redactor";
 
 export { runStudy } from "@/lib/records/policies/study";

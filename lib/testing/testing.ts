@@ -19,7 +19,7 @@ import { getRequest } from "@/lib/operations/requests/get";
 import { listRequests } from "@/lib/operations/requests/list";
 import { submitRequest } from "@/lib/operations/requests/submit";
 import type { Gate } from "@/lib/records/gate";
-import { renderRequest } from "@/lib/records/render";
+import { renderRequest } from "@/lib/records/requests/render";
 import { createLog } from "@/lib/server/log";
 import { serve } from "@/lib/server/serve";
 import { readSettings } from "@/lib/server/settings";

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import { Problem } from "@/lib/model/problem";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { ENGINES } from "../support/engines";
 import { CLI, startGate, startNode } from "../support/gate";
 

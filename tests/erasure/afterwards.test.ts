@@ -4,7 +4,7 @@ import { DAY, MINUTE } from "@/lib/model/time";
 import { eraseRequest } from "@/lib/operations/erasure/erase-request";
 import { sendCall } from "@/lib/operations/execution/send";
 import { sweepDeadlines } from "@/lib/operations/execution/sweep";
-import { LEASE_MS } from "@/lib/records/attempts";
+import { LEASE_MS } from "@/lib/records/requests/attempts";
 import { reply, startWorld } from "@/tests/execution/world";
 import { mockUpstream, requestOf, startMcpGate } from "@/tests/mcp/support";
 import { startChannels } from "@/tests/notify/support";

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { sendCall } from "@/lib/operations/execution/send";
 import { sweepDeadlines } from "@/lib/operations/execution/sweep";
 import { takeDue } from "@/lib/operations/execution/take";
-import { LEASE_MS } from "@/lib/records/attempts";
+import { LEASE_MS } from "@/lib/records/requests/attempts";
 import { ENGINES } from "../support/engines";
 import { eventually, openBareGate, reply, slow, startWorld } from "./world";
 

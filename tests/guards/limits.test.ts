@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "@/lib/model/time";
 import { foldTallies } from "@/lib/operations/execution/fold-tallies";
 import { reviewRequest } from "@/lib/operations/requests/review";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { expectProblem, times, until } from "@/tests/api/support";
 import { ENGINES } from "@/tests/support/engines";
 import { CLI, startNode } from "@/tests/support/gate";

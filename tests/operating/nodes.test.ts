@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { LEASE_MS } from "@/lib/records/attempts";
+import { LEASE_MS } from "@/lib/records/requests/attempts";
 import { eventually, policyFor, reply, slow, startTarget, startWorld } from "../execution/world";
 import { apiClient } from "../support/client";
 import { ENGINES, hasPostgres } from "../support/engines";

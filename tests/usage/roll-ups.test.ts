@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "@/lib/model/time";
 import { foldUsage } from "@/lib/operations/usage/fold";
 import { getUsage } from "@/lib/operations/usage/get";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { usageBetween } from "@/lib/records/usage/between";
 import { READ_ENTRIES } from "@/lib/records/usage/fold";
 import { MAX_NAMES, OTHER } from "@/lib/records/usage/rows";

@@ -6,7 +6,7 @@ import { Problem } from "@/lib/model/problem";
 import { iso } from "@/lib/model/time";
 import type { SignedLog } from "@/lib/model/types/checkpoint";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { checkedEnd } from "@/lib/records/checkpoints/continuity";
 import { recordGivenUp } from "@/lib/records/checkpoints/give-up";
 import { earlierCheckpoints, latestOf, signEnd, signingKey } from "@/lib/records/checkpoints/signer";

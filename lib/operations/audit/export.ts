@@ -6,7 +6,7 @@ import { parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
 import { iso } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
-import { auditFilter, entryFilter, entryOf, readLog, type StoredContents } from "@/lib/records/entries";
+import { auditFilter, entryFilter, entryOf, readLog, type StoredContents } from "@/lib/records/audit/entries";
 import type { Gate } from "@/lib/records/gate";
 import { indexLog } from "@/lib/records/search/index-log";
 

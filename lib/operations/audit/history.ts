@@ -1,9 +1,9 @@
 import { requireReader } from "@/lib/model/permissions";
 import type { ExportedEntry } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
-import { contentsByEntry, entryOf } from "@/lib/records/entries";
+import { contentsByEntry, entryOf } from "@/lib/records/audit/entries";
 import type { Gate } from "@/lib/records/gate";
-import { findRequest } from "@/lib/records/load";
+import { findRequest } from "@/lib/records/requests/load";
 
 /** Every entry about one request, oldest first, with the notes and details. */
 export async function getHistory(gate: Gate, actor: Actor, { id }: { id: string }): Promise<ExportedEntry[]> {

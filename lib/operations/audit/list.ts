@@ -4,7 +4,7 @@ import { cursor, nextCursor, pageSize, parseInput } from "@/lib/model/input";
 import { requireReader } from "@/lib/model/permissions";
 import type { AuditPage } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
-import { auditFilter, entryFilter, entryOf } from "@/lib/records/entries";
+import { auditFilter, entryFilter, entryOf } from "@/lib/records/audit/entries";
 import type { Gate } from "@/lib/records/gate";
 import { findEntries, type Search } from "@/lib/records/search/find";
 import { indexForReader } from "@/lib/records/search/index-log";

@@ -1,7 +1,7 @@
 import { SYSTEM } from "@/lib/model/permissions";
 import { Problem, type ProblemCode } from "@/lib/model/problem";
 import { HOUR } from "@/lib/model/time";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { checkedEnd } from "@/lib/records/checkpoints/continuity";
 import { readLast, writeLast } from "@/lib/records/checkpoints/files";
 import { earlierCheckpoints, filesOf, latestOf, signEnd, signingKey } from "@/lib/records/checkpoints/signer";

@@ -3,8 +3,8 @@ import { ChainCheck, type Demands, failure } from "@/lib/model/chain-check";
 import { requireReader } from "@/lib/model/permissions";
 import type { AuditEntry, ExportedEntry, Verification } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
+import { entryOf, readLog } from "@/lib/records/audit/entries";
 import { readLastIfAny } from "@/lib/records/checkpoints/files";
-import { entryOf, readLog } from "@/lib/records/entries";
 import type { Gate } from "@/lib/records/gate";
 
 function readable(row: AuditRow): ExportedEntry | null {

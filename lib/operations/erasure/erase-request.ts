@@ -11,7 +11,7 @@ import type { Erasure } from "@/lib/model/types/erasure";
 import type { Actor } from "@/lib/model/types/identity";
 import { type Erased, erase, isErasable, isReport } from "@/lib/records/erasure/erase";
 import type { Gate } from "@/lib/records/gate";
-import { findRequest, fitting } from "@/lib/records/load";
+import { findRequest, fitting } from "@/lib/records/requests/load";
 
 export const erasureBody = z.strictObject({
   confirm: z.literal(true, "must be true, because an erasure cannot be undone"),

@@ -5,7 +5,7 @@ import { HOUR } from "@/lib/model/time";
 import type { Part } from "@/lib/model/types/erasure";
 import { erase, isErasable, isReport } from "@/lib/records/erasure/erase";
 import type { Gate } from "@/lib/records/gate";
-import { fitting } from "@/lib/records/load";
+import { fitting } from "@/lib/records/requests/load";
 
 /** These bound how long one slice holds the lock. */
 const ENTRIES_PER_SLICE = 250;

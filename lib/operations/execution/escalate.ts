@@ -1,9 +1,9 @@
 import { SYSTEM } from "@/lib/model/permissions";
 import { escalations } from "@/lib/model/quorum";
-import { expireIfOverdue } from "@/lib/records/deadlines";
 import type { Gate } from "@/lib/records/gate";
-import { recordStep } from "@/lib/records/transition";
-import { quorumOf, setQuorum } from "@/lib/records/waiting";
+import { expireIfOverdue } from "@/lib/records/requests/deadlines";
+import { recordStep } from "@/lib/records/requests/transition";
+import { quorumOf, setQuorum } from "@/lib/records/requests/waiting";
 
 const ROWS_PER_SWEEP = 100;
 

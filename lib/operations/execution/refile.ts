@@ -2,9 +2,9 @@ import { setImmediate } from "node:timers/promises";
 import type { RequestRow } from "@/db/rows";
 import type { Config } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
-import { fitting, loadAll } from "@/lib/records/load";
-import { fits, rejudge } from "@/lib/records/rejudge";
-import { quorumOf, requeue, setNeeds } from "@/lib/records/waiting";
+import { fitting, loadAll } from "@/lib/records/requests/load";
+import { fits, rejudge } from "@/lib/records/requests/rejudge";
+import { quorumOf, requeue, setNeeds } from "@/lib/records/requests/waiting";
 
 const ROWS_PER_PIECE = 50;
 const MAX_PIECE_SIZE = 256 * 1024;

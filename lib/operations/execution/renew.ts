@@ -1,5 +1,5 @@
-import { LEASE_MS } from "@/lib/records/attempts";
 import type { Gate } from "@/lib/records/gate";
+import { LEASE_MS } from "@/lib/records/requests/attempts";
 
 /** Extends the leases that this node still holds. */
 export async function renewLeases(gate: Gate, seqs: number[]): Promise<void> {

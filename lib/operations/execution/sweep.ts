@@ -1,7 +1,7 @@
 import type { Batch } from "@/db/writer";
 import type { Policy } from "@/lib/policy/policy";
-import { expire, isOverdue, lapse } from "@/lib/records/deadlines";
 import type { Gate } from "@/lib/records/gate";
+import { expire, isOverdue, lapse } from "@/lib/records/requests/deadlines";
 
 const ROWS_PER_SWEEP = 256;
 

@@ -1,11 +1,11 @@
 import type { Batch } from "@/db/writer";
 import { SYSTEM } from "@/lib/model/permissions";
-import { LEASE_MS, startAttempt } from "@/lib/records/attempts";
 import type { Gate } from "@/lib/records/gate";
-import { fitting, type Loaded, loadAll } from "@/lib/records/load";
-import { loadReadiness } from "@/lib/records/readiness";
-import { fits, type Judgement, rejudge } from "@/lib/records/rejudge";
-import { type Work, workOn } from "@/lib/records/work";
+import { LEASE_MS, startAttempt } from "@/lib/records/requests/attempts";
+import { fitting, type Loaded, loadAll } from "@/lib/records/requests/load";
+import { loadReadiness } from "@/lib/records/requests/readiness";
+import { fits, type Judgement, rejudge } from "@/lib/records/requests/rejudge";
+import { type Work, workOn } from "@/lib/records/requests/work";
 
 interface Candidate {
   gate: Gate;

@@ -2,12 +2,12 @@ import { type ExactObject, parseExact } from "@/lib/model/json";
 import { SYSTEM } from "@/lib/model/permissions";
 import { SECOND } from "@/lib/model/time";
 import { confirms, renderCheck } from "@/lib/policy/results";
-import { warrant } from "@/lib/records/attempts";
-import { unverified } from "@/lib/records/endings";
 import type { Gate } from "@/lib/records/gate";
-import { contentOf, payloadOf } from "@/lib/records/load";
-import { transition } from "@/lib/records/transition";
-import { answerOf, type Recording, type Work } from "@/lib/records/work";
+import { warrant } from "@/lib/records/requests/attempts";
+import { unverified } from "@/lib/records/requests/endings";
+import { contentOf, payloadOf } from "@/lib/records/requests/load";
+import { transition } from "@/lib/records/requests/transition";
+import { answerOf, type Recording, type Work } from "@/lib/records/requests/work";
 
 const MIN_PAUSE_MS = 200;
 const MAX_PAUSE_MS = 30 * SECOND;

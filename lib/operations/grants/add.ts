@@ -9,14 +9,14 @@ import { newId } from "@/lib/model/secrets";
 import { DAY, iso } from "@/lib/model/time";
 import type { GrantField, GrantView } from "@/lib/model/types/grant";
 import type { Actor } from "@/lib/model/types/identity";
-import { span } from "@/lib/records/agents";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { type Config, isStale, Stale, touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { answersFor, holdsOf } from "@/lib/records/grants/cover";
 import { targetOf } from "@/lib/records/grants/likeness";
 import { loadSource, notGrantable } from "@/lib/records/grants/source";
 import { grantView } from "@/lib/records/grants/views";
+import { span } from "@/lib/records/identity/agents";
 
 /** A submission is read once for each choice of free fields. */
 const MAX_SHAPES = 20;

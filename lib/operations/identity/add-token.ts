@@ -3,9 +3,9 @@ import { email, parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import { sha256 } from "@/lib/model/secrets";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
-import { activeUser, issueCredential, tokenId } from "@/lib/records/credentials";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
+import { activeUser, issueCredential, tokenId } from "@/lib/records/identity/credentials";
 
 const person = z.strictObject({ email });
 

@@ -4,9 +4,9 @@ import { hashPassword } from "@/lib/model/passwords";
 import { requireAdmin } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
-import { issueCredential, linkTo, requirePasswords } from "@/lib/records/credentials";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
+import { issueCredential, linkTo, requirePasswords } from "@/lib/records/identity/credentials";
 
 const person = z.strictObject({ email, role, password: password.optional() });
 

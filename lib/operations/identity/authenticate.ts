@@ -1,8 +1,8 @@
 import { AGENT_KEY_PREFIX, sha256 } from "@/lib/model/secrets";
 import type { Actor } from "@/lib/model/types/identity";
 import { unknownKey, workingKey } from "@/lib/records/config";
-import { personWith } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
+import { personWith } from "@/lib/records/identity/credentials";
 
 /**
  * Whose key or token this is. With `rechecked`, a known key is taken from the cache, for an operation that checks

@@ -3,10 +3,10 @@ import { agentName, parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
-import { activeAgent, confinement, confinementColumns, confinementData } from "@/lib/records/agents";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
+import { activeAgent, confinement, confinementColumns, confinementData } from "@/lib/records/identity/agents";
 
 const change = z.strictObject({ name: agentName, ...confinement });
 

@@ -3,10 +3,10 @@ import { email, parseInput, role } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
-import { activeUser, followsGroups, keepAnAdmin } from "@/lib/records/credentials";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { endGrantsOf } from "@/lib/records/grants/end";
+import { activeUser, followsGroups, keepAnAdmin } from "@/lib/records/identity/credentials";
 
 const change = z.strictObject({ email, role });
 

@@ -1,6 +1,6 @@
 import type { UserActor } from "@/lib/model/types/identity";
-import { PROVIDER_SESSION, personWith } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
+import { PROVIDER_SESSION, personWith } from "@/lib/records/identity/credentials";
 
 /** A session counts only while the way of signing in that began it is switched on. */
 export async function identifySession(gate: Gate, { session }: { session: string }): Promise<UserActor | null> {

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { parseInput } from "@/lib/model/input";
 import type { LinkView } from "@/lib/model/types/identity";
-import { linkedUser, requirePasswords } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
+import { linkedUser, requirePasswords } from "@/lib/records/identity/credentials";
 
 /** Changes nothing, so that a link preview cannot use the link up. */
 export async function inspectLink(gate: Gate, input: unknown): Promise<LinkView> {

@@ -1,7 +1,7 @@
 import { requireReader } from "@/lib/model/permissions";
 import type { Actor, AgentView } from "@/lib/model/types/identity";
-import { agentViews } from "@/lib/records/agents";
 import type { Gate } from "@/lib/records/gate";
+import { agentViews } from "@/lib/records/identity/agents";
 
 export async function listAgents(gate: Gate, actor: Actor): Promise<AgentView[]> {
   requireReader(actor);

@@ -1,8 +1,8 @@
 import { requireAdmin } from "@/lib/model/permissions";
 import { iso } from "@/lib/model/time";
 import type { Actor, TokenView } from "@/lib/model/types/identity";
-import { tokenId } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
+import { tokenId } from "@/lib/records/identity/credentials";
 
 export async function listTokens(gate: Gate, actor: Actor): Promise<TokenView[]> {
   requireAdmin(actor);

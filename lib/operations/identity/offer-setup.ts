@@ -1,5 +1,5 @@
-import { activeAdmins, issueCredential, linkTo } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
+import { activeAdmins, issueCredential, linkTo } from "@/lib/records/identity/credentials";
 
 /** While there is no admin, returns a new one-time link that creates one. Only the server's own output shows it. */
 export async function offerSetup(gate: Gate): Promise<string | null> {

@@ -3,9 +3,9 @@ import { email, parseInput, password } from "@/lib/model/input";
 import { hashPassword } from "@/lib/model/passwords";
 import { sha256 } from "@/lib/model/secrets";
 import type { UserActor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
-import { linkedUser, requirePasswords } from "@/lib/records/credentials";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
+import { linkedUser, requirePasswords } from "@/lib/records/identity/credentials";
 
 const form = z.strictObject({ token: z.string(), email: z.string().optional(), password });
 

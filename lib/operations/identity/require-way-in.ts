@@ -1,6 +1,6 @@
 import { Problem } from "@/lib/model/problem";
-import { activeAdmins, canSignIn } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
+import { activeAdmins, canSignIn } from "@/lib/records/identity/credentials";
 
 /** Refuses settings under which no admin could sign in. */
 export async function requireWayIn(gate: Gate): Promise<void> {

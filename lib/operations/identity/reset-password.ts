@@ -2,9 +2,9 @@ import * as z from "zod";
 import { email, parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
-import { activeUser, issueCredential, keepAnAdmin, linkTo } from "@/lib/records/credentials";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
+import { activeUser, issueCredential, keepAnAdmin, linkTo } from "@/lib/records/identity/credentials";
 
 const person = z.strictObject({ email });
 

@@ -3,12 +3,12 @@ import { agentName, parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import { isWaiting, STATUSES } from "@/lib/model/status";
 import type { Actor } from "@/lib/model/types/identity";
-import { activeAgent } from "@/lib/records/agents";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { endGrantsOf } from "@/lib/records/grants/end";
-import { transition } from "@/lib/records/transition";
+import { activeAgent } from "@/lib/records/identity/agents";
+import { transition } from "@/lib/records/requests/transition";
 
 const named = z.strictObject({ name: agentName });
 

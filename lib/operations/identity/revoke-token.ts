@@ -4,9 +4,9 @@ import { requireAdmin } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import { sha256 } from "@/lib/model/secrets";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
-import { tokenId } from "@/lib/records/credentials";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
+import { tokenId } from "@/lib/records/identity/credentials";
 
 /** `id` is a token's id, the token itself, or an e-mail address for all of that person's tokens. */
 export async function revokeToken(gate: Gate, actor: Actor, input: unknown): Promise<{ id: string }> {

@@ -2,10 +2,10 @@ import * as z from "zod";
 import { email, parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
-import { activeUser, keepAnAdmin } from "@/lib/records/credentials";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { endGrantsOf } from "@/lib/records/grants/end";
+import { activeUser, keepAnAdmin } from "@/lib/records/identity/credentials";
 
 const person = z.strictObject({ email });
 

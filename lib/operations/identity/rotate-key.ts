@@ -3,10 +3,10 @@ import { agentName, parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import { HOUR, iso } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
-import { activeAgent, issueKey, span, works } from "@/lib/records/agents";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
+import { activeAgent, issueKey, span, works } from "@/lib/records/identity/agents";
 
 const rotation = z.strictObject({ name: agentName, overlap: span.default(24 * HOUR), expires: span.optional() });
 

@@ -7,10 +7,10 @@ import { sha256 } from "@/lib/model/secrets";
 import { DAY, HOUR } from "@/lib/model/time";
 import type { Role } from "@/lib/model/types/identity";
 import type { Admission, Claims, Denial } from "@/lib/model/types/sign-in";
-import { appendAudit } from "@/lib/records/append-audit";
-import { isLastAdmin, issueCredential, PROVIDER_SESSION } from "@/lib/records/credentials";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { endGrantsOf } from "@/lib/records/grants/end";
+import { isLastAdmin, issueCredential, PROVIDER_SESSION } from "@/lib/records/identity/credentials";
 
 const via = "oidc";
 

@@ -5,9 +5,9 @@ import { SYSTEM } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import { sha256 } from "@/lib/model/secrets";
 import { DAY, MINUTE, SECOND } from "@/lib/model/time";
-import { appendAudit } from "@/lib/records/append-audit";
-import { issueCredential, requirePasswords } from "@/lib/records/credentials";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
+import { issueCredential, requirePasswords } from "@/lib/records/identity/credentials";
 
 const form = z.strictObject({ email, password: z.string().max(1024) });
 

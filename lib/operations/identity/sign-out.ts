@@ -1,7 +1,7 @@
 import { sha256 } from "@/lib/model/secrets";
-import { appendAudit } from "@/lib/records/append-audit";
-import { personWith } from "@/lib/records/credentials";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
+import { personWith } from "@/lib/records/identity/credentials";
 
 /** Ends the session on the server, so that a copy of the cookie is worth nothing. */
 export async function signOut(gate: Gate, { session }: { session: string }): Promise<null> {

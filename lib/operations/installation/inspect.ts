@@ -1,8 +1,8 @@
 import { requireAdmin } from "@/lib/model/permissions";
 import type { Connector } from "@/lib/model/types/call";
 import type { Actor } from "@/lib/model/types/identity";
-import { activeAdmins } from "@/lib/records/credentials";
 import type { Gate } from "@/lib/records/gate";
+import { activeAdmins } from "@/lib/records/identity/credentials";
 
 export interface Finding {
   check: string;

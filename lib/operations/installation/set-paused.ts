@@ -2,10 +2,10 @@ import * as z from "zod";
 import { agentName, parseInput } from "@/lib/model/input";
 import { requireAdmin, requireReviewer } from "@/lib/model/permissions";
 import type { Actor } from "@/lib/model/types/identity";
-import { activeAgent } from "@/lib/records/agents";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
+import { activeAgent } from "@/lib/records/identity/agents";
 
 const change = z.strictObject({ paused: z.boolean(), agent: agentName.optional() });
 

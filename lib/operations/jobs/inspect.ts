@@ -3,9 +3,9 @@ import { requireReader } from "@/lib/model/permissions";
 import { runKey } from "@/lib/model/runs";
 import type { Actor } from "@/lib/model/types/identity";
 import type { JobDetail, JobRunView } from "@/lib/model/types/job";
-import { isProvenByPing } from "@/lib/records/finish";
 import type { Gate } from "@/lib/records/gate";
 import { mapJobs, pingUrlFor } from "@/lib/records/jobs/views";
+import { isProvenByPing } from "@/lib/records/runs/finish";
 
 /** The rest of an output is left to its run's page, which is built for megabytes. */
 const SHOWN_LENGTH = 2000;

@@ -9,14 +9,14 @@ import { newId } from "@/lib/model/secrets";
 import { SECOND } from "@/lib/model/time";
 import type { AgentActor } from "@/lib/model/types/identity";
 import type { Job } from "@/lib/policy/read-jobs";
-import { agentNamed } from "@/lib/records/agents";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { isStale, Stale } from "@/lib/records/config";
-import { isProvenByPing, type Report, readEnding, recordEnding } from "@/lib/records/finish";
 import type { Gate } from "@/lib/records/gate";
-import { Runs } from "@/lib/records/guards/runs";
+import { agentNamed } from "@/lib/records/identity/agents";
 import { joinJob } from "@/lib/records/jobs/start";
 import { HISTORY_LENGTH } from "@/lib/records/jobs/views";
+import { isProvenByPing, type Report, readEnding, recordEnding } from "@/lib/records/runs/finish";
+import { Runs } from "@/lib/records/runs/runs";
 
 export const PING_BODY_LIMIT = 100_000;
 

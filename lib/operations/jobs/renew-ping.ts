@@ -4,7 +4,7 @@ import { agentName, parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { pingUrlFor } from "@/lib/records/jobs/views";
 

@@ -6,7 +6,7 @@ import { SYSTEM } from "@/lib/model/permissions";
 import { iso, spanText, zonedTime } from "@/lib/model/time";
 import type { Policy } from "@/lib/policy/policy";
 import type { Job } from "@/lib/policy/read-jobs";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { isStale, Stale } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { markIntervalMs, noteDowntime } from "@/lib/records/jobs/downtime";

@@ -5,7 +5,7 @@ import { Problem } from "@/lib/model/problem";
 import { newId } from "@/lib/model/secrets";
 import type { TestResult } from "@/lib/model/types/channel";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { isStale } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { sendNotice } from "@/lib/records/notify/send";

@@ -3,7 +3,7 @@ import { iso } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
 import type { AttentionGroup } from "@/lib/model/types/request";
 import type { Gate } from "@/lib/records/gate";
-import { summaries } from "@/lib/records/views";
+import { summaries } from "@/lib/records/requests/views";
 
 const ITEMS_PER_GROUP = 20;
 

@@ -5,10 +5,10 @@ import { Problem } from "@/lib/model/problem";
 import { isWaiting } from "@/lib/model/status";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
-import { answer, type Caller } from "@/lib/records/answer";
 import type { Gate } from "@/lib/records/gate";
-import { findRequest } from "@/lib/records/load";
-import { transition } from "@/lib/records/transition";
+import { answer, type Caller } from "@/lib/records/requests/answer";
+import { findRequest } from "@/lib/records/requests/load";
+import { transition } from "@/lib/records/requests/transition";
 
 /** Withdraws a request that has not started. Cancelling it again changes nothing. */
 export async function cancelRequest(

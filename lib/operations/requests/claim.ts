@@ -6,12 +6,12 @@ import { Problem } from "@/lib/model/problem";
 import { sha256 } from "@/lib/model/secrets";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
-import { answer } from "@/lib/records/answer";
-import { startAttempt } from "@/lib/records/attempts";
 import type { Gate } from "@/lib/records/gate";
-import { findRequest, load } from "@/lib/records/load";
-import { loadReadiness } from "@/lib/records/readiness";
-import { judgedRow, rejudge } from "@/lib/records/rejudge";
+import { answer } from "@/lib/records/requests/answer";
+import { startAttempt } from "@/lib/records/requests/attempts";
+import { findRequest, load } from "@/lib/records/requests/load";
+import { loadReadiness } from "@/lib/records/requests/readiness";
+import { judgedRow, rejudge } from "@/lib/records/requests/rejudge";
 
 export const claimBody = z.strictObject({
   claim: claimToken,

@@ -4,9 +4,9 @@ import { requireReviewer } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import type { DecisionOutcome, Decisions } from "@/lib/model/types/decision";
 import type { Actor, UserActor } from "@/lib/model/types/identity";
-import { decide, type Say } from "@/lib/records/decide";
 import type { Gate } from "@/lib/records/gate";
-import { fitting, ID, type Loaded, loadAll } from "@/lib/records/load";
+import { decide, type Say } from "@/lib/records/requests/decide";
+import { fitting, ID, type Loaded, loadAll } from "@/lib/records/requests/load";
 
 const MAX_ITEMS = 200;
 

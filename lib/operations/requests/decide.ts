@@ -3,10 +3,10 @@ import { digestToApprove, note, objectOrText, parseInput } from "@/lib/model/inp
 import { requireReviewer } from "@/lib/model/permissions";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
-import { answer, type Caller } from "@/lib/records/answer";
 import { readPayload } from "@/lib/records/bodies";
-import { decide } from "@/lib/records/decide";
 import type { Gate } from "@/lib/records/gate";
+import { answer, type Caller } from "@/lib/records/requests/answer";
+import { decide } from "@/lib/records/requests/decide";
 
 export const decisionBody = z
   .strictObject({

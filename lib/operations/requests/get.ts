@@ -1,8 +1,8 @@
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
-import { answer, type Caller } from "@/lib/records/answer";
 import type { Gate } from "@/lib/records/gate";
-import { findRequest } from "@/lib/records/load";
+import { answer, type Caller } from "@/lib/records/requests/answer";
+import { findRequest } from "@/lib/records/requests/load";
 
 /** People read every request; an agent reads its own. */
 export async function getRequest(

@@ -7,9 +7,9 @@ import { requireReader } from "@/lib/model/permissions";
 import type { Field, Group } from "@/lib/model/types/decision";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Gate } from "@/lib/records/gate";
-import { taintBearsOn, taintingKeys } from "@/lib/records/guards/runs";
-import { callOf, contentOf, fitting, type Loaded, loadAll } from "@/lib/records/load";
-import { inboxItems, lanesFor, pendingIn } from "@/lib/records/rights";
+import { callOf, contentOf, fitting, type Loaded, loadAll } from "@/lib/records/requests/load";
+import { inboxItems, lanesFor, pendingIn } from "@/lib/records/requests/rights";
+import { taintBearsOn, taintingKeys } from "@/lib/records/runs/runs";
 
 const groupQuery = z.strictObject({
   agent: agentName,

@@ -7,7 +7,7 @@ import { requireReader } from "@/lib/model/permissions";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Inbox } from "@/lib/model/types/request";
 import type { Gate } from "@/lib/records/gate";
-import { inboxItems, lanesFor, pendingIn } from "@/lib/records/rights";
+import { inboxItems, lanesFor, pendingIn } from "@/lib/records/requests/rights";
 
 const inboxQuery = z.strictObject({
   agent: agentName.optional(),

@@ -4,8 +4,8 @@ import { STATUSES } from "@/lib/model/status";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Page, RequestView } from "@/lib/model/types/request";
 import type { Gate } from "@/lib/records/gate";
-import { fitting, loadAll } from "@/lib/records/load";
-import { requestView } from "@/lib/records/views";
+import { fitting, loadAll } from "@/lib/records/requests/load";
+import { requestView } from "@/lib/records/requests/views";
 
 export const requestQuery = z.strictObject({
   status: z.enum(STATUSES).optional(),

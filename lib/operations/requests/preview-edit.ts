@@ -6,13 +6,13 @@ import type { EditPreview } from "@/lib/model/types/decision";
 import type { Actor } from "@/lib/model/types/identity";
 import { deciderOf } from "@/lib/policy/judge";
 import { readPayload } from "@/lib/records/bodies";
-import { requirePending, staleDigest } from "@/lib/records/decide";
-import { assessEdit, prepareEdit } from "@/lib/records/edits";
 import type { Gate } from "@/lib/records/gate";
-import { findRequest, load } from "@/lib/records/load";
-import { judgedRow, rejudge } from "@/lib/records/rejudge";
-import { editRefusal, quorumNow } from "@/lib/records/rights";
-import { requestView, summaries } from "@/lib/records/views";
+import { requirePending, staleDigest } from "@/lib/records/requests/decide";
+import { assessEdit, prepareEdit } from "@/lib/records/requests/edits";
+import { findRequest, load } from "@/lib/records/requests/load";
+import { judgedRow, rejudge } from "@/lib/records/requests/rejudge";
+import { editRefusal, quorumNow } from "@/lib/records/requests/rights";
+import { requestView, summaries } from "@/lib/records/requests/views";
 
 const previewInput = z.strictObject({ id: z.string(), digest: z.string(), payload: z.string() });
 

@@ -8,14 +8,14 @@ import { sha256 } from "@/lib/model/secrets";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
 import { checkResult } from "@/lib/policy/results";
-import { answer } from "@/lib/records/answer";
 import { type Chore, doChore } from "@/lib/records/apart";
-import { awaitsAnswer, endAttempt, warrant } from "@/lib/records/attempts";
-import { unverified } from "@/lib/records/endings";
 import type { Gate } from "@/lib/records/gate";
 import { classify } from "@/lib/records/guards/classifier";
 import { noteReadings, type Reading, readResult } from "@/lib/records/guards/results";
-import { findRequest } from "@/lib/records/load";
+import { answer } from "@/lib/records/requests/answer";
+import { awaitsAnswer, endAttempt, warrant } from "@/lib/records/requests/attempts";
+import { unverified } from "@/lib/records/requests/endings";
+import { findRequest } from "@/lib/records/requests/load";
 
 export const resultBody = z
   .strictObject({ claim: claimToken, ok: z.boolean(), result: exactValue.optional(), error: exactValue.optional() })

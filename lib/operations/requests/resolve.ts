@@ -5,10 +5,10 @@ import { requireReviewer } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
-import { answer, type Caller } from "@/lib/records/answer";
-import { loadSuccessors, recordDecision, resolutionsFor } from "@/lib/records/decisions";
 import type { Gate } from "@/lib/records/gate";
-import { findRequest } from "@/lib/records/load";
+import { answer, type Caller } from "@/lib/records/requests/answer";
+import { loadSuccessors, recordDecision, resolutionsFor } from "@/lib/records/requests/decisions";
+import { findRequest } from "@/lib/records/requests/load";
 
 export const resolutionBody = z.strictObject({ resolution: z.enum(["ran", "did_not_run", "retry"]), note });
 

@@ -3,9 +3,9 @@ import { parseInput, printable } from "@/lib/model/input";
 import { requireReviewer } from "@/lib/model/permissions";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { Actor } from "@/lib/model/types/identity";
-import { loadSuccessors, recordDecision } from "@/lib/records/decisions";
-import { Equals } from "@/lib/records/equals";
 import type { Gate } from "@/lib/records/gate";
+import { loadSuccessors, recordDecision } from "@/lib/records/requests/decisions";
+import { Equals } from "@/lib/records/requests/equals";
 
 const groupBody = z.strictObject({
   connector: printable(128),

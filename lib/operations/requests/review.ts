@@ -7,16 +7,16 @@ import { iso, isoOrNull } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
 import type { AttemptView, Review } from "@/lib/model/types/request";
 import type { Policy } from "@/lib/policy/policy";
-import { resolutionsFor } from "@/lib/records/decisions";
 import type { Gate } from "@/lib/records/gate";
 import { findingViews } from "@/lib/records/guards/findings";
 import { gaugesFor, Tallies } from "@/lib/records/guards/limits";
 import { requestUse } from "@/lib/records/guards/meters";
-import { taintBearsOn, taintingKeys } from "@/lib/records/guards/runs";
-import { contentOf, findRequest, type Loaded, load, textOf } from "@/lib/records/load";
-import { rejudge } from "@/lib/records/rejudge";
-import { quorumNow, rightsOf } from "@/lib/records/rights";
-import { decisionViews, requestView, summaries } from "@/lib/records/views";
+import { resolutionsFor } from "@/lib/records/requests/decisions";
+import { contentOf, findRequest, type Loaded, load, textOf } from "@/lib/records/requests/load";
+import { rejudge } from "@/lib/records/requests/rejudge";
+import { quorumNow, rightsOf } from "@/lib/records/requests/rights";
+import { decisionViews, requestView, summaries } from "@/lib/records/requests/views";
+import { taintBearsOn, taintingKeys } from "@/lib/records/runs/runs";
 
 const REQUESTS_BEFORE = 5;
 

@@ -8,20 +8,20 @@ import { isOpen } from "@/lib/model/status";
 import { MINUTE } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
-import { type Admission, admit, type Placed, place } from "@/lib/records/admit";
-import { answer, type Caller } from "@/lib/records/answer";
 import { isStale, Stale } from "@/lib/records/config";
-import { Equals } from "@/lib/records/equals";
-import type { Standing } from "@/lib/records/first-status";
 import type { Gate } from "@/lib/records/gate";
 import { Grants } from "@/lib/records/grants/cover";
 import { classify } from "@/lib/records/guards/classifier";
 import { gaugesFor, Tallies } from "@/lib/records/guards/limits";
 import { requestUse } from "@/lib/records/guards/meters";
-import { Runs } from "@/lib/records/guards/runs";
-import { type Loaded, rowOf } from "@/lib/records/load";
-import { prepare } from "@/lib/records/prepare";
-import { type Slot, type Work, workOn } from "@/lib/records/work";
+import { type Admission, admit, type Placed, place } from "@/lib/records/requests/admit";
+import { answer, type Caller } from "@/lib/records/requests/answer";
+import { Equals } from "@/lib/records/requests/equals";
+import type { Standing } from "@/lib/records/requests/first-status";
+import { type Loaded, rowOf } from "@/lib/records/requests/load";
+import { prepare } from "@/lib/records/requests/prepare";
+import { type Slot, type Work, workOn } from "@/lib/records/requests/work";
+import { Runs } from "@/lib/records/runs/runs";
 
 export interface Receipt {
   request: RequestView;

@@ -7,9 +7,9 @@ import { iso, isoOrNull } from "@/lib/model/time";
 import type { Calibration, GuardName, Measure } from "@/lib/model/types/guard";
 import type { Actor, AgentView } from "@/lib/model/types/identity";
 import type { AgentGuards } from "@/lib/policy/policy";
-import { agentNamed, agentViews, works } from "@/lib/records/agents";
 import type { Gate } from "@/lib/records/gate";
 import { type Gauge, gaugesFor, Tallies } from "@/lib/records/guards/limits";
+import { agentNamed, agentViews, works } from "@/lib/records/identity/agents";
 
 const RUNS_MEASURED = 500;
 

@@ -4,10 +4,10 @@ import { Problem } from "@/lib/model/problem";
 import { isWaiting, STATUSES } from "@/lib/model/status";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RunSummary } from "@/lib/model/types/run";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
-import { findRun, runSummary } from "@/lib/records/guards/run-views";
-import { transition } from "@/lib/records/transition";
+import { transition } from "@/lib/records/requests/transition";
+import { findRun, runSummary } from "@/lib/records/runs/views";
 
 /** Agrees with the guard: the run stays stopped, its waiting requests are cancelled, and it leaves Needs attention. */
 export async function closeRun(gate: Gate, actor: Actor, input: unknown): Promise<RunSummary> {

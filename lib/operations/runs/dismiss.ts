@@ -5,11 +5,11 @@ import { requireReviewer } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RunSummary } from "@/lib/model/types/run";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
-import { findRun, runSummary } from "@/lib/records/guards/run-views";
-import { liftStop } from "@/lib/records/guards/runs";
 import { countOverruled } from "@/lib/records/guards/stop";
+import { liftStop } from "@/lib/records/runs/runs";
+import { findRun, runSummary } from "@/lib/records/runs/views";
 
 export const dismissalBody = z.strictObject({
   agent: agentName.optional(),

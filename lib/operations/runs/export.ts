@@ -1,8 +1,8 @@
 import { parseInput, runOf } from "@/lib/model/input";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Gate } from "@/lib/records/gate";
-import { findRun, runView, transcriptOf } from "@/lib/records/guards/run-views";
-import { renderRunHead, renderStep } from "@/lib/records/render";
+import { renderRunHead, renderStep } from "@/lib/records/requests/render";
+import { findRun, runView, transcriptOf } from "@/lib/records/runs/views";
 
 const STEPS_PER_PIECE = 500;
 

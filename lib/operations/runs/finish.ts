@@ -5,9 +5,9 @@ import { runKey } from "@/lib/model/runs";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Finished } from "@/lib/model/types/run";
 import { isStale, Stale } from "@/lib/records/config";
-import { readEnding, recordEnding } from "@/lib/records/finish";
 import type { Gate } from "@/lib/records/gate";
-import { Runs } from "@/lib/records/guards/runs";
+import { readEnding, recordEnding } from "@/lib/records/runs/finish";
+import { Runs } from "@/lib/records/runs/runs";
 
 export const finishBody = z.strictObject({
   output: exactValue.optional(),

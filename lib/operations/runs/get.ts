@@ -3,7 +3,7 @@ import { agentName, pageSize, parseInput, runName } from "@/lib/model/input";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RunView } from "@/lib/model/types/run";
 import type { Gate } from "@/lib/records/gate";
-import { findRun, runView } from "@/lib/records/guards/run-views";
+import { findRun, runView } from "@/lib/records/runs/views";
 
 export const runQuery = z.strictObject({
   agent: agentName.optional(),

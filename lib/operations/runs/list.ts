@@ -4,7 +4,7 @@ import type { Actor } from "@/lib/model/types/identity";
 import type { Page } from "@/lib/model/types/request";
 import type { RunSummary } from "@/lib/model/types/run";
 import type { Gate } from "@/lib/records/gate";
-import { runSummary } from "@/lib/records/guards/run-views";
+import { runSummary } from "@/lib/records/runs/views";
 
 export const runsQuery = z.strictObject({ agent: agentName.optional(), limit: pageSize(50, 1000), cursor });
 

@@ -5,9 +5,9 @@ import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RunSummary } from "@/lib/model/types/run";
 import type { Gate } from "@/lib/records/gate";
-import { findRun, runSummary } from "@/lib/records/guards/run-views";
-import { liftStop } from "@/lib/records/guards/runs";
 import { countOverruled } from "@/lib/records/guards/stop";
+import { liftStop } from "@/lib/records/runs/runs";
+import { findRun, runSummary } from "@/lib/records/runs/views";
 
 export const resumeBody = z.strictObject({ agent: agentName.optional(), note });
 

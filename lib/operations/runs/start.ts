@@ -6,15 +6,15 @@ import { Problem } from "@/lib/model/problem";
 import { isAutomatic } from "@/lib/model/runs";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Progress } from "@/lib/model/types/run";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { isForcedDry, isStale, Stale } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { raise, taint } from "@/lib/records/guards/findings";
 import { gaugesFor, Tallies } from "@/lib/records/guards/limits";
-import { haltOf, progress } from "@/lib/records/guards/progress";
 import { readReported } from "@/lib/records/guards/results";
-import { Runs } from "@/lib/records/guards/runs";
 import { jobFor, joinJob } from "@/lib/records/jobs/start";
+import { haltOf, progress } from "@/lib/records/runs/progress";
+import { Runs } from "@/lib/records/runs/runs";
 
 export const startBody = z.strictObject({
   input: exactValue.optional(),

@@ -9,18 +9,18 @@ import { runKey } from "@/lib/model/runs";
 import type { Actor, AgentActor } from "@/lib/model/types/identity";
 import type { Progress } from "@/lib/model/types/run";
 import type { Policy } from "@/lib/policy/policy";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { type Config, isStale, Stale } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { tooManyVisits, visitsKey } from "@/lib/records/guards/breaker";
 import { raise, taint } from "@/lib/records/guards/findings";
 import { type Gauge, gaugesFor, Tallies } from "@/lib/records/guards/limits";
 import { stepUse, tally } from "@/lib/records/guards/meters";
-import { haltOf, progress } from "@/lib/records/guards/progress";
 import { readReported } from "@/lib/records/guards/results";
-import { Runs } from "@/lib/records/guards/runs";
 import type { Screening } from "@/lib/records/guards/screening";
 import { countFired, type Stop } from "@/lib/records/guards/stop";
+import { haltOf, progress } from "@/lib/records/runs/progress";
+import { Runs } from "@/lib/records/runs/runs";
 
 const tokens = z.int().min(0).max(1_000_000_000);
 

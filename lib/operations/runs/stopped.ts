@@ -5,9 +5,9 @@ import type { Actor } from "@/lib/model/types/identity";
 import type { StoppedRun } from "@/lib/model/types/run";
 import type { Gate } from "@/lib/records/gate";
 import { findingViews } from "@/lib/records/guards/findings";
-import { runSummary } from "@/lib/records/guards/run-views";
-import { storedStop } from "@/lib/records/guards/runs";
 import type { Stop } from "@/lib/records/guards/stop";
+import { storedStop } from "@/lib/records/runs/runs";
+import { runSummary } from "@/lib/records/runs/views";
 
 const RUNS_SHOWN = 100;
 

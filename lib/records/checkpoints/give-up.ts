@@ -4,7 +4,7 @@ import type { Tx } from "@/db/writer";
 import { SYSTEM } from "@/lib/model/permissions";
 import type { Checkpoint } from "@/lib/model/types/checkpoint";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { readLastIfAny, type SigningFiles } from "./files";
 
 /** The checkpoints stay in the log, as proof that it once went on in another way. */

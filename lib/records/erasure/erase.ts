@@ -5,9 +5,9 @@ import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { AuditData } from "@/lib/model/types/audit";
 import type { Part } from "@/lib/model/types/erasure";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
-import { resolutionsFor } from "@/lib/records/decisions";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
+import { resolutionsFor } from "@/lib/records/requests/decisions";
 import { unindex } from "@/lib/records/search/unindex";
 import { eraseDerived } from "./derived";
 

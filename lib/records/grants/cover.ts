@@ -1,9 +1,9 @@
 import type { GrantRow } from "@/db/queries/grants";
 import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
-import type { Equals } from "@/lib/records/equals";
-import type { Runs } from "@/lib/records/guards/runs";
 import type { Stop } from "@/lib/records/guards/stop";
+import type { Equals } from "@/lib/records/requests/equals";
+import type { Runs } from "@/lib/records/runs/runs";
 import type { Hold, Likeness } from "./likeness";
 
 interface Surroundings {

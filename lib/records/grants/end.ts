@@ -5,9 +5,9 @@ import { sealText } from "@/lib/model/chain";
 import { actorName } from "@/lib/model/permissions";
 import type { GrantEnding } from "@/lib/model/types/grant";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { touchConfig } from "@/lib/records/config";
-import { transition } from "@/lib/records/transition";
+import { transition } from "@/lib/records/requests/transition";
 
 interface Act {
   actor: Actor;

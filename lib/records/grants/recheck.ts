@@ -4,7 +4,7 @@ import type { Tx } from "@/db/writer";
 import { SYSTEM } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import { isStrict } from "@/lib/model/quorum";
-import type { Judgement } from "@/lib/records/rejudge";
+import type { Judgement } from "@/lib/records/requests/rejudge";
 import { answersFor } from "./cover";
 import { sendBack } from "./end";
 import { targetOf } from "./likeness";

@@ -5,9 +5,9 @@ import type { GrantOffer } from "@/lib/model/types/grant";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Config } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
-import { callOf, contentOf, findRequest, load } from "@/lib/records/load";
-import { bodyOf, prepareOnce } from "@/lib/records/prepare";
-import { storedTool } from "@/lib/records/rejudge";
+import { callOf, contentOf, findRequest, load } from "@/lib/records/requests/load";
+import { bodyOf, prepareOnce } from "@/lib/records/requests/prepare";
+import { storedTool } from "@/lib/records/requests/rejudge";
 import type { Likeness } from "./likeness";
 
 /** An approved request, seen as the pattern for a grant. */

@@ -6,7 +6,7 @@ import { iso, isoOrNull } from "@/lib/model/time";
 import type { GrantState, GrantView } from "@/lib/model/types/grant";
 import type { Policy } from "@/lib/policy/policy";
 import type { Gate } from "@/lib/records/gate";
-import { ID } from "@/lib/records/load";
+import { ID } from "@/lib/records/requests/load";
 import { holdsOf } from "./cover";
 import { targetOf } from "./likeness";
 

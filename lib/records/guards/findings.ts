@@ -7,8 +7,8 @@ import { SYSTEM } from "@/lib/model/permissions";
 import { isAutomatic } from "@/lib/model/runs";
 import { iso } from "@/lib/model/time";
 import type { FindingView } from "@/lib/model/types/guard";
-import { appendAudit } from "@/lib/records/append-audit";
-import type { Runs } from "./runs";
+import { appendAudit } from "@/lib/records/audit/append-audit";
+import type { Runs } from "@/lib/records/runs/runs";
 import type { Alarm, Screening } from "./screening";
 import { countFired, type Stop } from "./stop";
 

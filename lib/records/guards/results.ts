@@ -8,11 +8,11 @@ import { sha256 } from "@/lib/model/secrets";
 import type { AgentGuards } from "@/lib/policy/policy";
 import { type Chore, doChore } from "@/lib/records/apart";
 import type { Config } from "@/lib/records/config";
-import { flag } from "@/lib/records/equals";
 import type { Gate } from "@/lib/records/gate";
+import { flag } from "@/lib/records/requests/equals";
+import { type RunName, Runs } from "@/lib/records/runs/runs";
 import { classify } from "./classifier";
 import { raise, taint } from "./findings";
-import { type RunName, Runs } from "./runs";
 import { type Screening, screen } from "./screening";
 
 /** What the guards make of a result, before the lock. */

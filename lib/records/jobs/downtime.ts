@@ -4,7 +4,7 @@ import { SYSTEM } from "@/lib/model/permissions";
 import { iso, SECOND } from "@/lib/model/time";
 import type { Policy } from "@/lib/policy/policy";
 import type { Job } from "@/lib/policy/read-jobs";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { loseRun } from "./outcome";
 import { extension } from "./proof";
 

@@ -4,7 +4,7 @@ import { seal, sealText } from "@/lib/model/chain";
 import { SYSTEM } from "@/lib/model/permissions";
 import { runKey } from "@/lib/model/runs";
 import type { JobOutcome } from "@/lib/model/types/job";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Proof } from "./proof";
 
 type Verdict = Omit<Proof, "status"> & { status: Exclude<JobOutcome, "running" | "lost"> };

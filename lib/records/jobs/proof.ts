@@ -5,7 +5,7 @@ import { isOpen } from "@/lib/model/status";
 import type { Finished } from "@/lib/model/types/run";
 import { matchesName } from "@/lib/policy/names";
 import type { Job } from "@/lib/policy/read-jobs";
-import type { RunName } from "@/lib/records/guards/runs";
+import type { RunName } from "@/lib/records/runs/runs";
 
 /** A run's verdict. The problems of an `unproven` or `waiting` one name actions, and never quote the run. */
 export interface Proof extends Finished {

@@ -2,7 +2,7 @@ import type { Piece } from "@/db/queries/usage";
 import type { RequestRow } from "@/db/rows";
 import { escalatedTo } from "@/lib/model/quorum";
 import type { Gate } from "@/lib/records/gate";
-import { quorumOf } from "@/lib/records/waiting";
+import { quorumOf } from "@/lib/records/requests/waiting";
 import type { Alerts } from "./alerts";
 import { MAX_ITEMS, requestItem, sampled } from "./draft";
 import type { News } from "./outbox";

@@ -6,7 +6,7 @@ import { isoOrNull } from "@/lib/model/time";
 import type { Connector } from "@/lib/model/types/call";
 import type { ChannelState, Standing } from "@/lib/model/types/channel";
 import type { Policy } from "@/lib/policy/policy";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { HEARTBEAT } from "./install";
 import type { Delivery } from "./send";

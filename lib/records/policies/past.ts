@@ -6,8 +6,8 @@ import { isStrict } from "@/lib/model/quorum";
 import { isoOrNull, SECOND } from "@/lib/model/time";
 import type { Coverage } from "@/lib/model/types/policy";
 import type { Past } from "@/lib/policy/replay";
-import { type Loaded, loadAll } from "@/lib/records/load";
-import { quorumOf } from "@/lib/records/waiting";
+import { type Loaded, loadAll } from "@/lib/records/requests/load";
+import { quorumOf } from "@/lib/records/requests/waiting";
 
 const MIB = 1024 * 1024;
 

@@ -5,7 +5,7 @@ import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Applied, Draft } from "@/lib/model/types/policy";
 import { compileKept } from "@/lib/policy/draft";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { fillMeters, installMeters } from "@/lib/records/guards/install-meters";

@@ -3,7 +3,7 @@ import type { SearchCursor } from "@/db/queries/search";
 import type { IndexedPiece } from "@/db/search-index";
 import { Problem } from "@/lib/model/problem";
 import type { Gate } from "@/lib/records/gate";
-import { fitting } from "@/lib/records/load";
+import { fitting } from "@/lib/records/requests/load";
 import { piecesOf, slicesOf } from "./pieces";
 
 /** These keep one read, and one hold of the lock, to a few milliseconds. */

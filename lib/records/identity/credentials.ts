@@ -6,7 +6,7 @@ import { Problem } from "@/lib/model/problem";
 import { newSecret, sha256 } from "@/lib/model/secrets";
 import { DAY } from "@/lib/model/time";
 import type { Actor, UserActor } from "@/lib/model/types/identity";
-import type { Gate } from "./gate";
+import type { Gate } from "@/lib/records/gate";
 
 type Kind = CredentialRow["kind"];
 

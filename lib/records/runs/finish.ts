@@ -10,13 +10,13 @@ import type { Finished } from "@/lib/model/types/run";
 import type { OutputCheck, Policy } from "@/lib/policy/policy";
 import type { Job } from "@/lib/policy/read-jobs";
 import { checkOutput } from "@/lib/policy/results";
-import { type Chore, doChore } from "./apart";
-import { appendAudit } from "./append-audit";
-import type { Config } from "./config";
-import type { Gate } from "./gate";
-import { countFired, type Stop } from "./guards/stop";
-import { settleRun } from "./jobs/outcome";
-import { type Proof, prove } from "./jobs/proof";
+import { type Chore, doChore } from "@/lib/records/apart";
+import { appendAudit } from "@/lib/records/audit/append-audit";
+import type { Config } from "@/lib/records/config";
+import type { Gate } from "@/lib/records/gate";
+import { countFired, type Stop } from "@/lib/records/guards/stop";
+import { settleRun } from "@/lib/records/jobs/outcome";
+import { type Proof, prove } from "@/lib/records/jobs/proof";
 
 /** What is said of a run at its end. */
 export interface Report {

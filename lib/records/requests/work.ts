@@ -1,7 +1,7 @@
 import { type ExactNumber, type ExactObject, parseExact, stringifyExact } from "@/lib/model/json";
 import type { Call } from "@/lib/model/types/call";
 import type { ActionSpec, AgentGuards } from "@/lib/policy/policy";
-import type { Config } from "./config";
+import type { Config } from "@/lib/records/config";
 import type { Loaded } from "./load";
 
 /** A request that this node holds under a lease: to send its call or, if `verifyUntil` is set, to read it back. */

@@ -7,8 +7,8 @@ import { sha256, shortHash } from "@/lib/model/secrets";
 import type { Verdict } from "@/lib/model/types/verdict";
 import { judge } from "@/lib/policy/judge";
 import type { Policy, Scope, ToolFacts } from "@/lib/policy/policy";
-import { type Comparison, type Likeness, likenessOf } from "./grants/likeness";
-import { type Screening, screen } from "./guards/screening";
+import { type Comparison, type Likeness, likenessOf } from "@/lib/records/grants/likeness";
+import { type Screening, screen } from "@/lib/records/guards/screening";
 
 export const submissionBody = z.strictObject({
   action: actionName,

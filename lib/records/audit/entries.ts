@@ -7,8 +7,8 @@ import { MAX_SEARCH_LENGTH, searchTerms } from "@/lib/model/search-terms";
 import { STATUSES } from "@/lib/model/status";
 import { DAY, iso } from "@/lib/model/time";
 import type { AuditEntry, ExportedEntry } from "@/lib/model/types/audit";
-import { fitting } from "./load";
-import { findEntries } from "./search/find";
+import { fitting } from "@/lib/records/requests/load";
+import { findEntries } from "@/lib/records/search/find";
 
 const moment = z.union([z.iso.date(), z.iso.datetime({ offset: true })], {
   error: "must be a date such as 2027-01-31, or a time such as 2027-01-31T09:00:00Z",

@@ -7,8 +7,8 @@ import { isMet, withApproval } from "@/lib/model/quorum";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { UserActor } from "@/lib/model/types/identity";
 import type { DecisionView, Resolution, Status } from "@/lib/model/types/request";
+import { countOverruled } from "@/lib/records/guards/stop";
 import { Equals, fingerprintsOf } from "./equals";
-import { countOverruled } from "./guards/stop";
 import { type Change, mayHaveRun, recordStep, transition } from "./transition";
 import { forgetApprovals, quorumOf, setQuorum } from "./waiting";
 

@@ -1,9 +1,9 @@
-import { type Chore, doChore } from "./apart";
-import type { Config } from "./config";
-import type { Gate } from "./gate";
+import { type Chore, doChore } from "@/lib/records/apart";
+import type { Config } from "@/lib/records/config";
+import type { Gate } from "@/lib/records/gate";
+import { lookUpTool } from "@/lib/records/tools";
 import { contentOf, type Loaded } from "./load";
 import { prepareSubmission, type Submission, type Submitted } from "./submission";
-import { lookUpTool } from "./tools";
 
 export const PREPARE: Chore<Submitted, Submission> = {
   name: "prepare",

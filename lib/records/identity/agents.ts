@@ -7,7 +7,7 @@ import { AGENT_KEY_PREFIX, newSecret } from "@/lib/model/secrets";
 import { iso, isoOrNull, SPANS } from "@/lib/model/time";
 import type { AuditData } from "@/lib/model/types/audit";
 import type { AgentView } from "@/lib/model/types/identity";
-import { agentConfig } from "./config";
+import { agentConfig } from "@/lib/records/config";
 
 export const span = z
   .string()

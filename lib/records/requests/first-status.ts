@@ -2,15 +2,15 @@ import type { RequestRow, RunRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { Status } from "@/lib/model/types/request";
-import { type Config, isPaused } from "./config";
+import { type Config, isPaused } from "@/lib/records/config";
+import type { Grants } from "@/lib/records/grants/cover";
+import type { Likeness } from "@/lib/records/grants/likeness";
+import { findLoop, type Loop, rememberCall } from "@/lib/records/guards/breaker";
+import type { Raised } from "@/lib/records/guards/findings";
+import type { Gauge, Tallies } from "@/lib/records/guards/limits";
+import type { Stop } from "@/lib/records/guards/stop";
+import type { Runs } from "@/lib/records/runs/runs";
 import { type Equals, flag } from "./equals";
-import type { Grants } from "./grants/cover";
-import type { Likeness } from "./grants/likeness";
-import { findLoop, type Loop, rememberCall } from "./guards/breaker";
-import type { Raised } from "./guards/findings";
-import type { Gauge, Tallies } from "./guards/limits";
-import type { Runs } from "./guards/runs";
-import type { Stop } from "./guards/stop";
 import type { Ruling } from "./submission";
 
 /** What a batch of admissions has loaded, and keeps up to date as it goes. */

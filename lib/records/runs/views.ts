@@ -10,9 +10,9 @@ import { iso } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
 import type { ReportedStep, RequestStep, RunSummary, RunView } from "@/lib/model/types/run";
 import type { Gate } from "@/lib/records/gate";
-import { fitting, loadAll } from "@/lib/records/load";
-import { requestView } from "@/lib/records/views";
-import { findingViews } from "./findings";
+import { findingViews } from "@/lib/records/guards/findings";
+import { fitting, loadAll } from "@/lib/records/requests/load";
+import { requestView } from "@/lib/records/requests/views";
 import { isTainted, storedStop } from "./runs";
 
 const UNITS_OF_MODEL_COST = 10 ** DECIMALS.modelCost;

@@ -5,8 +5,8 @@ import { isInDoubt, isOpen, isWaiting, TRANSITIONS } from "@/lib/model/status";
 import type { AuditData } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
 import type { CauseCode, Status } from "@/lib/model/types/request";
-import { type Appended, appendAudit } from "./append-audit";
-import { type Share, setShare } from "./guards/meters";
+import { type Appended, appendAudit } from "@/lib/records/audit/append-audit";
+import { type Share, setShare } from "@/lib/records/guards/meters";
 import { joinQueue, leaveQueue, quorumOf, requeue, setQuorum } from "./waiting";
 
 export interface Change {

@@ -6,9 +6,9 @@ import { SYSTEM } from "@/lib/model/permissions";
 import { automaticRun, isAutomatic, runKey } from "@/lib/model/runs";
 import { HOUR } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
-import { appendAudit } from "@/lib/records/append-audit";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { type Config, isForcedDry } from "@/lib/records/config";
-import type { Stop } from "./stop";
+import type { Stop } from "@/lib/records/guards/stop";
 
 export interface RunName {
   agent: string;
