@@ -2,6 +2,7 @@ import type { AnyColumn, SQL } from "drizzle-orm";
 import type { NodePgDatabase } from "drizzle-orm/node-postgres";
 import type { ContentKey, Row, TableName, Tables } from "./rows";
 import type { SearchIndex } from "./search-index";
+import type { WaitingIndex } from "./waiting-index";
 
 /** A connection, with the few things that the two dialects spell differently. */
 export interface Connection {
@@ -17,6 +18,8 @@ export interface Connection {
   /** Like `exec`, for what takes longer the more is stored: no time limit applies. */
   execUntimed(statements: string): Promise<void>;
   search: SearchIndex;
+  /** The same for all connections of an engine, with the one from which the index is read. */
+  waiting: { index: WaitingIndex; reader(): Connection };
   /** Takes contents away, as thoroughly as the engine can. */
   shred(keys: ContentKey[]): Promise<void>;
 }

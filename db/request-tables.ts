@@ -104,7 +104,8 @@ export function defineRequestTables({ table, index, uniqueIndex, primaryKey, tex
         index("requests_escalation").on(t.escalateAt).where(isNotNull(t.escalateAt)),
         index("requests_grant").on(t.grantId, t.status, t.seq).where(isNotNull(t.grantId)),
         index("requests_run").on(t.run, t.seq),
-        index("requests_equal").on(t.fingerprint, t.status, t.seq),
+        // Those that wait are in `waiting-index.ts`.
+        index("requests_equal").on(t.fingerprint, t.status, t.seq).where(isNull(t.lane)),
         index("requests_written").on(t.run, t.agent, t.entry).where(COMPLETED_WRITE),
         index("requests_due").on(t.connector, t.dueAt).where(isNotNull(t.dueAt)),
         index("requests_deadline").on(t.deadlineAt).where(isNotNull(t.deadlineAt)),

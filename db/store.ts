@@ -58,6 +58,7 @@ export async function openStore(location: Location): Promise<Store> {
   const engine = await openEngine(location);
   const listeners: ((commit: Commit) => void)[] = [];
   const writer = new Writer(engine, (commit) => {
+    engine.reader.waiting.index.follow(commit.from, commit.state.seq, commit.requests);
     for (const listener of listeners) listener(commit);
   });
   return {

@@ -4,6 +4,7 @@ import pg from "pg";
 import { layoutOf, rowsPerPiece } from "@/db/columns";
 import { type Connection, type Engine, LOCK_TIMEOUT_MS, type Transactions, Undone } from "@/db/engine";
 import type { TableName } from "@/db/rows";
+import { WaitingIndex } from "@/db/waiting-index";
 import { tables } from "./schema";
 import { postgresSearch } from "./search";
 
@@ -20,7 +21,7 @@ const WRITE_SESSION = `${READ_SESSION};
   set idle_in_transaction_session_timeout = ${LOCK_TIMEOUT_MS};
   select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`;
 
-function connect(client: pg.Pool | pg.Client): Connection {
+function connect(client: pg.Pool | pg.Client, waiting: Connection["waiting"]): Connection {
   const inserts = new Map<string, { name: string; text: string; keys: string[] }>();
   const inserter = (table: TableName, onConflict: string): { name: string; text: string; keys: string[] } => {
     const { target, keys, types } = layoutOf(tables, table);
@@ -32,6 +33,7 @@ function connect(client: pg.Pool | pg.Client): Connection {
   return {
     db: drizzle(client),
     tables,
+    waiting,
     each,
     anyOf: (column, name) =>
       sql`${column} = any(array(select value::${sql.raw(column.getSQLType())} from ${each(name)}))`,
@@ -72,6 +74,8 @@ export async function openPostgres(url: string): Promise<Engine> {
   const pool = new pg.Pool({ ...options, max: 6, onConnect: (client) => client.query(READ_SESSION) });
   // An idle connection that breaks is replaced on the next query; without a listener it would end the process.
   pool.on("error", () => {});
+  const waiting = { index: new WaitingIndex(), reader: (): Connection => reader };
+  const reader = connect(pool, waiting);
 
   const clients = new Set<pg.Client>();
   const drop = (client: pg.Client): void => {
@@ -106,7 +110,7 @@ export async function openPostgres(url: string): Promise<Engine> {
   const lock = async (): Promise<NonNullable<typeof writer>> => {
     if (!writer || !clients.has(writer.client)) {
       const client = await open(WRITE_SESSION);
-      const connection = connect(client);
+      const connection = connect(client, waiting);
       const insert: Connection["insert"] = (...values) => send(connection.insert(...values));
       writer = {
         client,
@@ -137,7 +141,7 @@ export async function openPostgres(url: string): Promise<Engine> {
 
   return {
     name: "postgres",
-    reader: connect(pool),
+    reader,
     ...transactions,
     hurried,
     overlaps: true,

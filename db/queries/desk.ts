@@ -34,7 +34,9 @@ export function deskQueries({ db, tables, anyOf, each }: Connection) {
   const lastChanged = statement(() =>
     db
       .select({
-        seq: sql<number | null>`(select seq from requests where fingerprint = f.value and status = s.value
+        seq: sql<
+          number | null
+        >`(select seq from requests where fingerprint = f.value and status = s.value and lane is null
           order by entry desc limit 1)`,
       })
       .from(sql`${each("fingerprints")} as f, ${each("statuses")} as s`),

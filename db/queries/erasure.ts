@@ -1,13 +1,16 @@
-import { and, asc, between, desc, eq, gt, inArray, isNotNull, isNull, like, lte, ne, sql } from "drizzle-orm";
+import { and, asc, between, desc, eq, gt, inArray, isNotNull, isNull, like, lte, ne, type SQL, sql } from "drizzle-orm";
 import { replacing } from "@/db/columns";
 import type { Connection } from "@/db/engine";
 import type { AuditRow, ContentKey, FindingRow, RequestRow, Row } from "@/db/rows";
 import { ERASED_FINGERPRINT, ERASURE_TYPES } from "@/lib/model/erasure";
 import { manyRows } from "./statement";
+import { waitingQueries } from "./waiting";
 
 export type ErasureMark = Row<"erasureMarks">["name"];
 
-export function erasureQueries({ db, tables, insert, shred }: Connection) {
+export function erasureQueries(connection: Connection) {
+  const { db, tables, insert, shred } = connection;
+  const { waitingEqualSeqs } = waitingQueries(connection);
   const { audit, contents, requests, idempotencyKeys, findings, jobRuns, outbox, erasureMarks } = tables;
   const key = { request: contents.request, entry: contents.entry, name: contents.name };
 
@@ -54,6 +57,7 @@ export function erasureQueries({ db, tables, insert, shred }: Connection) {
         .where(
           and(
             inArray(requests.fingerprint, [fingerprint, original ?? fingerprint]),
+            isNull(requests.lane),
             // As an expression it only filters, which keeps the engine off the index of all rejected requests.
             sql`${requests.status} || '' = 'rejected'`,
             eq(requests.code, "already_rejected"),
@@ -61,15 +65,23 @@ export function erasureQueries({ db, tables, insert, shred }: Connection) {
           ),
         )
         .limit(limit),
+    /** The newest first. */
     async equalIds({ fingerprint, original, seq }: RequestRow, limit: number): Promise<string[]> {
-      const equal = and(inArray(requests.fingerprint, [fingerprint, original ?? fingerprint]), ne(requests.seq, seq));
-      const rows = await db
-        .select({ id: requests.id })
-        .from(requests)
-        .where(equal)
-        .orderBy(desc(sql`${requests.seq} + 0`))
-        .limit(limit);
-      return rows.map(({ id }) => id);
+      const fingerprints = [...new Set([fingerprint, original ?? fingerprint])];
+      const newest = (equal: SQL | undefined) =>
+        db
+          .select({ id: requests.id, seq: requests.seq })
+          .from(requests)
+          .where(equal)
+          .orderBy(desc(sql`${requests.seq} + 0`))
+          .limit(limit);
+      const rows = [
+        ...(await newest(inArray(requests.seq, await waitingEqualSeqs(fingerprints, limit)))),
+        ...(await newest(
+          and(inArray(requests.fingerprint, fingerprints), isNull(requests.lane), ne(requests.seq, seq)),
+        )),
+      ];
+      return [...new Set(rows.sort((one, other) => other.seq - one.seq).map(({ id }) => id))].slice(0, limit);
     },
     /** The requests with these fingerprints that wait for a person to settle or retry them. */
     unsettledEquals: async (fingerprints: string[]): Promise<RequestRow[]> =>
@@ -79,6 +91,7 @@ export function erasureQueries({ db, tables, insert, shred }: Connection) {
         .where(
           and(
             inArray(requests.fingerprint, fingerprints),
+            isNull(requests.lane),
             inArray(requests.status, ["failed", "outcome_unknown"]),
             isNotNull(requests.attention),
           ),

@@ -18,6 +18,7 @@ import { runQueries } from "./runs";
 import { searchQueries } from "./search";
 import { tallyQueries } from "./tallies";
 import { usageQueries } from "./usage";
+import { waitingQueries } from "./waiting";
 
 const GROUPS = [
   auditQueries,
@@ -38,6 +39,7 @@ const GROUPS = [
   searchQueries,
   tallyQueries,
   usageQueries,
+  waitingQueries,
 ] as const;
 
 type All<Groups> = Groups extends readonly [(connection: Connection) => infer First, ...infer Rest]

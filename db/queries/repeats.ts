@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, gte, inArray, isNotNull, ne, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, gte, inArray, isNotNull, isNull, ne, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import { COMPLETED_WRITE, ORDER_IN_AGENT } from "@/db/request-tables";
 import type { RequestRow, Row, RunRow } from "@/db/rows";
@@ -15,12 +15,16 @@ export function repeatQueries({ db, tables, anyOf, each }: Connection) {
     db
       .select({ fingerprint: sql<string>`f.value`, edited: edited.mapWith(Number) })
       .from(sql`${each("fingerprints")} as f`)
-      .where(sql`coalesce((select 1 from requests where fingerprint = f.value limit 1), ${edited}) is not null`),
+      .where(
+        sql`coalesce((select 1 from requests where fingerprint = f.value and lane is null limit 1), ${edited}) is not null`,
+      ),
   );
   const newest = statement(() =>
     db
       .select({
-        seq: sql<number | null>`(select seq from requests where fingerprint = f.value and status = s.value
+        seq: sql<
+          number | null
+        >`(select seq from requests where fingerprint = f.value and status = s.value and lane is null
           order by seq desc limit 1)`,
       })
       .from(sql`${each("fingerprints")} as f, ${each("statuses")} as s`),
@@ -33,6 +37,7 @@ export function repeatQueries({ db, tables, anyOf, each }: Connection) {
         and(
           eq(requests.fingerprint, slot("fingerprint")),
           eq(requests.status, "rejected"),
+          isNull(requests.lane),
           gte(requests.seq, slot("start")),
           // Comparing an expression keeps SQLite off the run's index, on which it would read the whole run.
           sql`${requests.run} || '' = ${slot("run")}`,
@@ -63,7 +68,7 @@ export function repeatQueries({ db, tables, anyOf, each }: Connection) {
       keys.length === 0 ? [] : byKey({ keys: JSON.stringify(keys) }),
 
     /**
-     * For each fingerprint the newest request in each status, and the newest that had it before an edit, at a cost
+     * For each fingerprint the newest request in each status but that of waiting, and the newest that had it before an edit, at a cost
      * that does not grow with the repeats.
      */
     async newestEqualSeqs(fingerprints: string[]): Promise<number[]> {

@@ -5,16 +5,18 @@ import { drizzle } from "drizzle-orm/better-sqlite3";
 import { layoutOf, rowsPerPiece } from "@/db/columns";
 import { type Connection, type Engine, LOCK_TIMEOUT_MS, SHREDDED, type Transactions } from "@/db/engine";
 import type { Row, TableName } from "@/db/rows";
+import { WaitingIndex } from "@/db/waiting-index";
 import { useFile } from "./files";
 import { bulkInsert } from "./insert";
 import { tables } from "./schema";
 import { sqliteSearch } from "./search";
 
-function connect(client: Database.Database): Connection {
+function connect(client: Database.Database, waiting: Connection["waiting"]): Connection {
   const exec = async (statements: string): Promise<void> => void client.exec(statements);
   return {
     db: drizzle(client) as unknown as Connection["db"],
     tables,
+    waiting,
     each: (placeholder) => sql`json_each(${sql.placeholder(placeholder)})`,
     anyOf: (column, placeholder) => sql`${column} in (select value from json_each(${sql.placeholder(placeholder)}))`,
     insert: bulkInsert(client),
@@ -67,7 +69,9 @@ export async function openSqlite(file: string, throwAway = false): Promise<Engin
   const readClient = openReader();
   // Every commit empties it, so a large one would only hold memory.
   readClient.pragma("cache_size = -4000");
-  const writer = connect(client);
+  const waiting = { index: new WaitingIndex(), reader: (): Connection => reader };
+  const reader = connect(readClient, waiting);
+  const writer = connect(client, waiting);
   const begin = client.prepare("begin immediate");
   const commit = client.prepare("commit");
   const transactions: Transactions = {
@@ -87,7 +91,7 @@ export async function openSqlite(file: string, throwAway = false): Promise<Engin
 
   return {
     name: "sqlite",
-    reader: connect(readClient),
+    reader,
     ...transactions,
     hurried: transactions,
     overlaps: false,

@@ -154,6 +154,7 @@ export async function serve({
     gate.changes.listen(log.changed);
     // What expired while no server ran must not be shown as waiting.
     await sweepDeadlines(gate).catch(log.fault);
+    await gate.store.read.loadWaitingIndex();
     const setupLink = await offerSetup(gate);
     workers.start();
     const tend = tendUpstreams(gate);

@@ -56,6 +56,7 @@ DROP INDEX "audit_action";--> statement-breakpoint
 DROP INDEX "audit_person";--> statement-breakpoint
 DROP INDEX "requests_agent";--> statement-breakpoint
 DROP INDEX "requests_action";--> statement-breakpoint
+DROP INDEX "requests_equal";--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "original" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "quorum" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "lane" text;--> statement-breakpoint
@@ -81,6 +82,7 @@ CREATE INDEX "audit_action" ON "audit" USING btree ("action_key",(case when agen
 CREATE INDEX "audit_person" ON "audit" USING btree ("person",(case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq * 1)) WHERE "audit"."person" is not null;--> statement-breakpoint
 CREATE INDEX "requests_agent" ON "requests" USING btree ("agent","status",(seq + 0));--> statement-breakpoint
 CREATE INDEX "requests_action" ON "requests" USING btree ("action_key","agent","status",(seq - 0)) WHERE "requests"."lane" is null;--> statement-breakpoint
+CREATE INDEX "requests_equal" ON "requests" USING btree ("fingerprint","status","seq") WHERE "requests"."lane" is null;--> statement-breakpoint
 UPDATE requests SET lane = agent || chr(9) || action_key WHERE status = 'pending_approval';--> statement-breakpoint
 UPDATE requests SET quorum = '{"approved":["' || (
 	SELECT person FROM decisions

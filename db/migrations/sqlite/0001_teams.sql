@@ -66,6 +66,7 @@ CREATE INDEX `audit_person` ON `audit` (`person`,(case when agent is null then '
 DROP INDEX `requests_status`;--> statement-breakpoint
 DROP INDEX `requests_agent`;--> statement-breakpoint
 DROP INDEX `requests_action`;--> statement-breakpoint
+DROP INDEX `requests_equal`;--> statement-breakpoint
 ALTER TABLE `requests` ADD `original` text;--> statement-breakpoint
 ALTER TABLE `requests` ADD `quorum` text;--> statement-breakpoint
 ALTER TABLE `requests` ADD `lane` text;--> statement-breakpoint
@@ -77,6 +78,7 @@ CREATE INDEX `requests_escalation` ON `requests` (`escalate_at`) WHERE "requests
 CREATE INDEX `requests_grant` ON `requests` (`grant_id`,`status`,`seq`) WHERE "requests"."grant_id" is not null;--> statement-breakpoint
 CREATE INDEX `requests_agent` ON `requests` (`agent`,`status`,(seq + 0));--> statement-breakpoint
 CREATE INDEX `requests_action` ON `requests` (`action_key`,`agent`,`status`,(seq - 0)) WHERE "requests"."lane" is null;--> statement-breakpoint
+CREATE INDEX `requests_equal` ON `requests` (`fingerprint`,`status`,`seq`) WHERE "requests"."lane" is null;--> statement-breakpoint
 ALTER TABLE `users` ADD `subject` text;--> statement-breakpoint
 ALTER TABLE `users` ADD `membership` text;--> statement-breakpoint
 CREATE INDEX `findings_request` ON `findings` (`request_id`) WHERE "findings"."request_id" is not null;--> statement-breakpoint

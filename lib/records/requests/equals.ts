@@ -13,7 +13,9 @@ export class Equals {
 
   /** Rows in `own` stand in for their stored copies, so that what the unit does to them is seen. */
   static async load(q: Queries, fingerprints: string[], own: Iterable<RequestRow> = []): Promise<Equals> {
-    const rows = await q.requestsBySeq(await q.newestEqualSeqs([...new Set(fingerprints)]));
+    const distinct = [...new Set(fingerprints)];
+    const waiting = distinct.length === 0 ? [] : await q.waitingEqualSeqs(distinct, 1);
+    const rows = await q.requestsBySeq([...waiting, ...(await q.newestEqualSeqs(distinct))]);
     for (const row of own) rows.set(row.seq, row);
     const equals = new Equals();
     for (const row of rows.values()) equals.add(row);
