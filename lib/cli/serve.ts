@@ -10,6 +10,9 @@ import type { Output } from "./output";
 export async function serveUntilSignal(settings: Settings): Promise<Running> {
   // With memory to spare, V8 lets the heap grow to four times what is alive before it collects.
   setFlagsFromString("--heap-growing-percent=25");
+  // A group of requests is all alive at once, so V8 may conclude that such objects last, and put every later one among
+  // the old. A server to which that has happened is a third slower until it ends.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const log = createLog(settings.logLevel);
   const starting = serve({
     settings,
