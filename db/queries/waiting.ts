@@ -1,12 +1,16 @@
-import { and, asc, between, eq, gt, max, sql } from "drizzle-orm";
+import { and, asc, eq, gt, max, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import { ORDER_IN_AGENT } from "@/db/request-tables";
 import type { Placed } from "@/db/waiting-index";
+import { auditQueries } from "./audit";
 import { slot, statement } from "./statement";
 
 const ROWS_PER_READ = 2000;
 
-function readers({ db, tables: { audit, requests, queues }, anyOf }: Connection) {
+function readers(connection: Connection) {
+  const { db, tables, anyOf } = connection;
+  const { audit, requests, queues } = tables;
+  const { changedRequests } = auditQueries(connection);
   const placed = {
     seq: requests.seq,
     fingerprint: requests.fingerprint,
@@ -14,19 +18,12 @@ function readers({ db, tables: { audit, requests, queues }, anyOf }: Connection)
     lane: requests.lane,
   };
   const head = statement(() => db.select({ seq: max(audit.seq) }).from(audit));
-  const changed = statement(() =>
-    db
-      .select({ request: audit.request })
-      .from(audit)
-      .where(between(audit.seq, slot("first"), slot("last"))),
-  );
   const bySeq = statement(() => db.select(placed).from(requests).where(anyOf(requests.seq, "seqs")));
   const among = (seqs: number[]): Promise<Placed[]> => bySeq({ seqs: JSON.stringify(seqs) });
   return {
     head: async (): Promise<number> => (await head())[0]?.seq ?? 0,
     among,
-    changed: async (first: number, last: number): Promise<Placed[]> =>
-      among((await changed({ first, last })).flatMap(({ request }) => request ?? [])),
+    changed: async (first: number, last: number): Promise<Placed[]> => among(await changedRequests(first, last)),
     agents: statement(() => db.selectDistinct({ agent: queues.agent }).from(queues)),
     ofAgent: statement(() =>
       db
@@ -91,7 +88,6 @@ export function waitingQueries(connection: Connection) {
       const rows = head > upTo ? await own.changed(upTo + 1, head) : [];
       const waiting = (fingerprint: string, among: Placed[]): number[] =>
         among.filter((row) => row.lane !== null && row.fingerprint === fingerprint).map(({ seq }) => seq);
-      const found = new Map(rows.length === 0 ? [] : fingerprints.map((one) => [one, waiting(one, rows)]));
       const seqs: number[] = [];
       for (let window = count; open.length > 0; window *= 8) {
         const lists = open.map((fingerprint) => index.candidates(fingerprint)?.slice(-window) ?? []);
@@ -103,7 +99,11 @@ export function waitingQueries(connection: Connection) {
           return needsMore;
         });
       }
-      const ofOwn = [...found.values()].flatMap((list) => list.sort((a, b) => a - b).slice(-count));
+      const ofOwn = fingerprints.flatMap((one) =>
+        waiting(one, rows)
+          .sort((a, b) => a - b)
+          .slice(-count),
+      );
       return [...new Set([...seqs, ...ofOwn])];
     },
   };
