@@ -20,5 +20,5 @@ if (!findBrowser() && !existsSync(chromium.executablePath())) {
   }
 }
 
-const results = [succeeds("vitest run"), succeeds("playwright test")];
-process.exit(results.every(Boolean) ? 0 : 1);
+// The first runner to fail ends the run, so that the last lines of a long log name the failure.
+process.exit(succeeds("vitest run") && succeeds("playwright test") ? 0 : 1);
