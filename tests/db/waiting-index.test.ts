@@ -11,7 +11,7 @@ it("names every waiting request of a fingerprint, oldest first, in whatever orde
   const change = fc.record({ seq: fc.integer({ min: 1, max: 12 }), lane: fc.constantFrom("lane", null) });
   const property = fc.property(fc.array(change, { maxLength: 60 }), (changes) => {
     const index = new WaitingIndex();
-    for (const { seq, lane } of changes) index.note({ seq, lane, fingerprint: `f${seq % 3}`, original: null });
+    for (const { seq, lane } of changes) index.note({ seq, lane, fingerprint: `f${seq % 3}` });
     const waiting = [...new Map(changes.map(({ seq, lane }) => [seq, lane]))].filter(([, lane]) => lane);
     for (const rest of [0, 1, 2]) {
       const seqs = waiting.map(([seq]) => seq).filter((seq) => seq % 3 === rest);
@@ -19,6 +19,20 @@ it("names every waiting request of a fingerprint, oldest first, in whatever orde
     }
   });
   fc.assert(property, { seed: 1 });
+});
+
+it("takes its own commits that came while it read those of others, and none from another log", () => {
+  const index = new WaitingIndex();
+  const link = (seq, log = "this") => ({ seq, hash: `${log} ${seq}` });
+  const commit = (seq, log = "this") =>
+    index.follow(link(seq - 1, log), link(seq, log), [{ seq, fingerprint: "f", lane: "lane" }]);
+  index.upTo = link(0);
+  commit(2);
+  commit(3);
+  commit(4, "another");
+  expect(index.candidates("f")).toBeUndefined();
+  commit(1);
+  expect([index.upTo, index.candidates("f")]).toEqual([link(3), [1, 2, 3]]);
 });
 
 describe.each(ENGINES)("waiting equals on %s", (engine) => {
