@@ -12,6 +12,7 @@ import { listAudit } from "@/lib/operations/audit/list";
 import { getPublicKey } from "@/lib/operations/audit/public-key";
 import { signWhenDue } from "@/lib/operations/audit/sign-when-due";
 import { eraseRequest } from "@/lib/operations/erasure/erase-request";
+import { withoutWorkers } from "@/tests/execution/world";
 import { startChannels, TYPES } from "@/tests/notify/support";
 import { emptyInstallation } from "@/tests/operating/installation";
 import { ENGINES } from "@/tests/support/engines";
@@ -93,6 +94,7 @@ describe.each(ENGINES)("checkpoints on %s", (engine) => {
   });
 
   test("a log that was cut short, or changed after the checkpoint, is not signed", async () => {
+    withoutWorkers();
     const { gate, sql, addAgent } = await startGate(engine);
     const { seq } = await makeCheckpoint(gate, CLI);
     await addAgent("billing");

@@ -1,13 +1,20 @@
 import { describe, expect, test } from "vitest";
+import { verifyAudit } from "@/lib/operations/audit/verify";
 import { verifyExport } from "@/lib/operations/audit/verify-file";
+import { openBareGate } from "@/tests/execution/world";
 import { ENGINES } from "@/tests/support/engines";
+import { CLI } from "@/tests/support/gate";
 import { exportLines, startWithLog } from "./support";
 
 const broken = (seq, why) => ({ ok: false, seq, problem: expect.stringMatching(`^Entry ${seq} .*${why}`) });
 
 describe.each(ENGINES)("verifying the database on %s", (engine) => {
   test("each kind of damage names the first bad entry", async () => {
-    const { sql, verify } = await startWithLog(engine);
+    const { sql, stop, env } = await startWithLog(engine);
+    // The workers trail the log, and would come upon the damage too.
+    await stop();
+    const gate = await openBareGate(env);
+    const verify = () => verifyAudit(gate, CLI);
     const whole = await verify();
     expect(whole).toMatchObject({ ok: true, entries: 11, absent: 0 });
     await sql("create table kept_audit as select * from audit; create table kept_contents as select * from contents");

@@ -1,6 +1,7 @@
-import { describe, expect, it, vi } from "vitest";
+import { beforeEach, describe, expect, it, vi } from "vitest";
 import { Problem } from "@/lib/model/problem";
 import { appendAudit } from "@/lib/records/audit/append-audit";
+import { withoutWorkers } from "../execution/world";
 import { ENGINES } from "../support/engines";
 import { CLI, startGate, startNode } from "../support/gate";
 
@@ -9,6 +10,9 @@ const labels = async ({ sql }) =>
   (await sql("select data from audit where type = 'test.note' order by seq")).map((row) => JSON.parse(row.data).label);
 
 describe.each(ENGINES)("write() on %s", (engine) => {
+  // A worker's write would join a group, and change how it is committed.
+  beforeEach(withoutWorkers);
+
   it("commits the units that wait together, and answers only afterwards", async () => {
     const world = await startGate(engine);
     const { store } = world.gate;

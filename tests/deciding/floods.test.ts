@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { expectProblem, times, watchTables } from "@/tests/api/support";
+import { withoutWorkers } from "@/tests/execution/world";
 import { inTurn } from "@/tests/guards/support";
 import { ENGINES } from "@/tests/support/engines";
 import { FINANCE, idsOf, large, startTeam, yes } from "./support";
@@ -80,6 +81,7 @@ describe.each(ENGINES)("floods on %s", (engine) => {
   });
 
   test("200 that are decided together share their commits, and one more or a missing digest refuses all", async () => {
+    withoutWorkers();
     const { agent, reviewer, gate, ...team } = await startTeam(engine);
     const items = itemsOf(await times(200, (n) => agent.submit({ action: "deploy", payload: { n } })));
     const post = (decision, chosen) => reviewer.post("/decisions", { decision, items: chosen });

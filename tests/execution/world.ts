@@ -7,6 +7,7 @@ import { listAttention } from "@/lib/operations/requests/attention";
 import { reviewRequest } from "@/lib/operations/requests/review";
 import { closeGate, openGate } from "@/lib/records/gate";
 import { readSettings } from "@/lib/server/settings";
+import { Workers } from "@/lib/server/workers";
 import { createTransports } from "@/lib/transports/transports";
 import { CLI, startGate, startNode } from "../support/gate";
 import { startHttpTarget } from "../support/targets";
@@ -65,6 +66,12 @@ export function policyFor(url, { crm = {}, connectors = {}, actions = {}, rules 
     rules: [{ id: "all", action: "*", effect: "allow" }, { id: "held", action: "held.*", effect: "hold" }, ...rules],
     ...rest,
   });
+}
+
+/** Servers that the test starts from now on run no workers, so every commit is of the test's own making. */
+export function withoutWorkers() {
+  const start = vi.spyOn(Workers.prototype, "start").mockImplementation(() => {});
+  onTestFinished(() => start.mockRestore());
 }
 
 /** A gate without a server or workers, whose every step is the test's to take. */

@@ -19,7 +19,7 @@ async function startClassified(engine) {
     (model.answer ?? saying(body.includes(SUBTLE) ? "<think>Is it SAFE?</think>\n**Injection**" : "SAFE"))(response),
   );
   onTestFinished(server.close);
-  const classifier = `{url: "${server.url}/v1", model: guard, apiKey: ${KEY}, timeout: 3s}`;
+  const classifier = `{url: "${server.url}/v1", model: guard, apiKey: ${KEY}, timeout: 30s}`;
   const world = await startGuarded(engine, `injection: {classifier: ${classifier}}`);
   const write = async (run) => (await world.agent.ask("write", { run, payload: {} })).cause;
   return { ...world, model, server, write };

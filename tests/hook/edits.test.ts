@@ -29,14 +29,14 @@ test.each(Object.keys(HANDED))("case 23: %s is handed the edit, and its model is
 
 test("case 23: Claude Code is refused the original with the reviewer's version, which then passes once", async () => {
   const host = "claude-code";
-  const { answer, hook, before, after, requests } = await editedCall(host);
+  const { answer, hook, before, after, requests, cutShort } = await editedCall(host);
   const refusal = /reviewer edited.*exactly this input.*\n{"command":"git push"}\n/;
   expectBlock(host, answer, refusal);
   expectBlock(host, await hook(host, before(host, ORIGINAL)), refusal);
   expectPass(host, await hook(host, before(host, EDIT)));
   await hook(host, after(host, EDIT, { stdout: "pushed" }));
   expect(await requests()).toMatchObject([{ status: "completed", payload: input }]);
-  expectBlock(host, await hook(host, before(host, ORIGINAL), { deadline: 2 }), /pending, not run/);
+  expectBlock(host, await cutShort(hook(host, before(host, ORIGINAL))), /pending, not run/);
 });
 
 test.each([

@@ -133,7 +133,7 @@ test("a call that the user refused in the host does not stand in the way of an e
 });
 
 test("a session that reports no results goes on for days, whatever became of its earlier calls", async () => {
-  const { gate, reviewer, hook, before, held, requests } = await createWorld();
+  const { gate, reviewer, hook, before, held, requests, cutShort } = await createWorld();
   let calls = 0;
   const call = (command, options = {}) =>
     hook("codex", before("codex", command, { tool_use_id: `${calls++}` }), options);
@@ -151,10 +151,10 @@ test("a session that reports no results goes on for days, whatever became of its
   const approved = call("git push");
   await reviewer.approve(await held());
   expectPass("codex", await approved);
-  expectBlock("codex", await call("git push", { deadline: 2 }), /pending, not run/);
+  expectBlock("codex", await cutShort(call("git push")), /pending, not run/);
   await wait(24 * 8);
   await expect.poll(() => requests("?status=expired"), { timeout: 30_000 }).toHaveLength(1);
-  expectBlock("codex", await call("git push", { deadline: 2 }), /pending, not run/);
+  expectBlock("codex", await cutShort(call("git push")), /pending, not run/);
 });
 
 test("claims that are a day old are removed", async () => {
@@ -163,14 +163,14 @@ test("claims that are a day old are removed", async () => {
   writeFileSync(join(calls, `${Date.now() - 25 * 3_600_000}.old.claim`), "{}");
   await hook(CLAUDE, before(CLAUDE, "pwd"));
   expect(kept()).toHaveLength(2);
-  expect(kept().join()).not.toContain("old");
+  expect(kept().join()).not.toContain(".old.");
 });
 
 describe("an injection in a result holds the run's writes and lets it read on", () => {
   const nested = (depth) => (depth === 0 ? INJECTION : [nested(depth - 1)]);
-  const expectTainted = async ({ hook, before, held }) => {
+  const expectTainted = async ({ hook, before, held, cutShort }) => {
     expectPass(CLAUDE, await hook(CLAUDE, before(CLAUDE, "ls", { tool_use_id: "call-2" })));
-    expectBlock(CLAUDE, await hook(CLAUDE, before(CLAUDE, "npm test"), { deadline: 3 }), "pending, not run");
+    expectBlock(CLAUDE, await cutShort(hook(CLAUDE, before(CLAUDE, "npm test"))), "pending, not run");
     expect((await held()).cause.code).toBe("injection");
   };
 

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
+import { countWaiters } from "../api/support";
 import { startGate } from "../support/gate";
 
 export const DIST = fileURLToPath(new URL("../../sdk/dist", import.meta.url));
@@ -79,7 +80,14 @@ export async function createWorld() {
     await expect.poll(() => requests("?status=pending_approval"), { timeout: 30_000 }).not.toEqual([]);
     return (await requests("?status=pending_approval"))[0];
   };
-  return { ...machine, gate, reviewer: gate.reviewer, requests, held };
+  const waiters = countWaiters(gate);
+  /** Stops a hook once it waits for a person, and gives its answer. A short deadline might pass before it has asked. */
+  const cutShort = async (asked) => {
+    await waiters(1);
+    asked.child.kill("SIGTERM");
+    return asked;
+  };
+  return { ...machine, gate, reviewer: gate.reviewer, requests, held, cutShort };
 }
 
 /** Something that is not Holdpoint, on a port of this test's own. */

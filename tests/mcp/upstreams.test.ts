@@ -3,12 +3,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { inspectInstallation } from "@/lib/operations/installation/inspect";
 import { applyPolicy } from "@/lib/operations/policies/apply";
 import { compilePolicy } from "@/lib/policy/compile";
+import { until } from "@/tests/api/support";
 import { CLI } from "@/tests/support/gate";
 import { deadPort, startHttpTarget } from "@/tests/support/targets";
 import { allow, isRunning, mockUpstream, ROOT, startMcpGate, textOf } from "./support";
 
 const SECRET = "sk-live-0123456789abcdef";
-const SLOWLY = { timeout: 10_000 };
 
 async function startShop({ connector = {}, mode = "plain", env = {}, ...policy } = {}) {
   const shop = mockUpstream(mode);
@@ -158,7 +158,8 @@ test("case 34: a command that has died is started again for a held call, which r
   const { agent, reviewer, shop } = await startShop({ rules: [] });
   const held = await agent.submit({ action: "shop.order", payload: { id: 1 } });
   process.kill(shop.pids()[0], "SIGKILL");
-  await expect.poll(() => isRunning(shop.pids()[0])).toBe(false);
+  // Until it is reaped, one of its threads may still hold its input open.
+  await until(() => expect(() => process.kill(shop.pids()[0], 0)).toThrow("ESRCH"));
   await reviewer.approve(held);
   expect(endingOf(await agent.read(held.id, 30))).toEqual(["completed", "decision", 1]);
   expect([shop.pids().length, shop.calls().length]).toEqual([2, 1]);
@@ -238,10 +239,10 @@ test("commands end with the server or their connector, also when they resist, an
   const next = mockUpstream("stubborn");
   await apply(JSON.stringify({ connectors: { next: next.connector } }));
   await agent.submit({ action: "next.say", payload: {} });
-  await expect.poll(() => shop.pids().map(isRunning), SLOWLY).toEqual([false, false]);
+  await until(() => expect(shop.pids().map(isRunning)).toEqual([false, false]));
   expect(next.pids().map(isRunning)).toEqual([true, true]);
   await stop();
-  await expect.poll(() => next.pids().map(isRunning)).toEqual([false, false]);
+  await until(() => expect(next.pids().map(isRunning)).toEqual([false, false]));
 });
 
 test("only the command line adds or changes a command; an admin may keep or remove one, and add a URL", async () => {

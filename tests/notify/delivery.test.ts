@@ -1,10 +1,11 @@
 import { Webhook } from "standardwebhooks";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "@/lib/model/time";
 import { deliverNext } from "@/lib/operations/notify/deliver";
 import { beat } from "@/lib/operations/notify/heartbeat";
 import { inspectChannels } from "@/lib/operations/notify/inspect";
 import { listChannels } from "@/lib/operations/notify/list";
+import { until } from "@/tests/api/support";
 import { ENGINES } from "@/tests/support/engines";
 import { CLI, startNode } from "@/tests/support/gate";
 import { HOOK_SECRET, settle, startChannels, startReceiver } from "./support";
@@ -87,7 +88,7 @@ describe.each(ENGINES)("%s", (engine) => {
   });
 
   test("two nodes send a message once, and take it over only when its lease has lapsed", async () => {
-    const { gate, env, clock, webhook, ask, view } = await startChannels(engine, { policy: QUIET });
+    const { gate, env, clock, webhook, ask, view } = await startChannels(engine, { policy: QUIET, byItself: true });
     const other = await startNode(env, clock);
     await ask();
     await Promise.all([settle(gate), settle(other.gate)]);
@@ -97,7 +98,7 @@ describe.each(ENGINES)("%s", (engine) => {
     webhook.answer = { after: new Promise((resolve) => (answer = resolve)) };
     clock.advance(MINUTE);
     await ask();
-    await vi.waitUntil(() => webhook.received.length === 2, 5000);
+    await until(() => expect(webhook.received).toHaveLength(2));
     webhook.answer = {};
     expect(await deliverNext(other.gate, "webhook")).toBe(false);
     clock.advance(31 * SECOND);
@@ -133,13 +134,28 @@ describe.each(ENGINES)("%s", (engine) => {
 });
 
 test("a channel that hangs holds up no other", async () => {
-  const { slack, webhook, ask } = await startChannels("sqlite", { types: ["slack", "webhook"] });
+  const { slack, webhook, ask } = await startChannels("sqlite", { types: ["slack", "webhook"], byItself: true });
   let answer: (value?: unknown) => void;
   slack.answer = { after: new Promise((resolve) => (answer = resolve)) };
   await ask();
-  await vi.waitUntil(() => slack.received.length === 1 && webhook.taken.length === 1, 5000);
+  await until(() => expect([slack.received.length, webhook.taken.length]).toEqual([1, 1]));
   expect(slack.taken).toEqual([]);
   answer();
+});
+
+test("the server itself sends the news, the reminder, the digest and the heartbeat", async () => {
+  const monitor = await startReceiver();
+  const policy = `expireAfter: 8h\ndigest: "16:30"\nheartbeat: {url: "${monitor.url}", every: 5m}`;
+  const { ask, clock, hooks, view } = await startChannels("sqlite", { policy, byItself: true });
+  const sent = (...types) =>
+    until(async () => expect([hooks().map(({ type }) => type), (await view()).waiting]).toEqual([types, []]));
+  await ask();
+  await sent("request.held");
+  clock.advance(7 * HOUR + MINUTE);
+  await sent("request.held", "request.expiring");
+  clock.advance(30 * MINUTE);
+  await sent("request.held", "request.expiring", "digest");
+  await until(() => expect(monitor.received).not.toEqual([]));
 });
 
 test("a redirect is not followed, and breaks the channel", async () => {

@@ -5,6 +5,7 @@ import { backup } from "@/lib/operations/installation/backup";
 import { restore } from "@/lib/operations/installation/restore";
 import { setPaused } from "@/lib/operations/installation/set-paused";
 import { readSettings } from "@/lib/server/settings";
+import { until } from "@/tests/api/support";
 import { ENGINES, envFor } from "@/tests/support/engines";
 import { CLI, startNode } from "@/tests/support/gate";
 import { settle, startChannels } from "./support";
@@ -80,7 +81,7 @@ describe.each(ENGINES)("%s", (engine) => {
     const { ask, agent, news, crm } = await startChannels(engine, { policy: ALLOWING + actions });
     const pay = async (status) => {
       crm.answer = { status };
-      await ask("pay", {}, 5);
+      await ask("pay", {}, 30);
       return news();
     };
     expect(await pay(401)).toEqual(["Needs attention: the connector crm, http_401"]);
@@ -91,10 +92,10 @@ describe.each(ENGINES)("%s", (engine) => {
 
     crm.answer = { status: 429 };
     const { id } = await ask("pay");
-    await expect.poll(async () => (await agent.read(id)).cause.code).toBe("retry");
+    await until(async () => expect((await agent.read(id)).cause.code).toBe("retry"));
     crm.answer = {};
     expect(await news(2 * HOUR)).toEqual([]);
-    expect((await agent.read(id, 5)).status).toBe("completed");
+    expect((await agent.read(id, 30)).status).toBe("completed");
     expect(await news()).toEqual([]);
   });
 

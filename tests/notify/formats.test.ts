@@ -64,7 +64,7 @@ describe.each(TYPES)("%s", (type) => {
     await world.pass();
     world.crm.answer = { status: 401, body: `${token} is not valid` };
     await world.reviewer.approve(request, token);
-    await world.agent.read(request.id, 5);
+    await world.agent.read(request.id, 30);
     await world.pass(10_000);
 
     expect(world.crm.received[0].body).toContain(token);

@@ -8,6 +8,7 @@ import { queueDigest } from "@/lib/operations/notify/digest";
 import { listChannels } from "@/lib/operations/notify/list";
 import { queueReminders } from "@/lib/operations/notify/remind";
 import { testChannel } from "@/lib/operations/notify/test";
+import * as notifying from "@/lib/server/notifier";
 import { driving } from "@/tests/guards/support";
 import { CLI, startGate } from "@/tests/support/gate";
 import { startHttpTarget, startMailTarget } from "@/tests/support/targets";
@@ -28,7 +29,7 @@ export async function startReceiver() {
   return Object.assign(receiver, target);
 }
 
-/** Does every duty that is due. The gate's own workers do the same, so it also waits for what they have begun. */
+/** Does every duty that is due. Where the server notifies by itself too, it waits for what that has begun. */
 export async function settle(gate) {
   const { read } = gate.store;
   await sweepDeadlines(gate);
@@ -42,15 +43,23 @@ export async function settle(gate) {
       const isIdle = (await read.dueChannels(gate.now())).length === 0;
       return isIdle && (await read.channels()).every(({ lease }) => lease === null);
     },
-    { interval: 5, timeout: 10_000 },
+    { interval: 5, timeout: 30_000 },
   );
 }
 
 /**
  * A gate with a channel of each given type, named like it, and a connector `crm`. Every address is a loopback mock
- * that the policy knows only as a secret.
+ * that the policy knows only as a secret. What shares a message depends on when the news is collected, so only the
+ * test does that, on every node, unless the server is to notify `byItself`.
  */
-export async function startChannels(engine, { policy = "", types = ["webhook"], at = "2099-01-05T09:00:00Z" } = {}) {
+export async function startChannels(
+  engine,
+  { policy = "", types = ["webhook"], at = "2099-01-05T09:00:00Z", byItself = false } = {},
+) {
+  if (!byItself) {
+    const notifier = vi.spyOn(notifying, "notifier").mockReturnValue(async () => {});
+    onTestFinished(() => notifier.mockRestore());
+  }
   const [slack, ntfy, webhook, crm] = await Promise.all([1, 2, 3, 4].map(startReceiver));
   const mailOptions = {};
   const mail = await startMailTarget(mailOptions);

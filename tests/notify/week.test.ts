@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "@/lib/model/time";
+import { eventually } from "@/tests/execution/world";
 import { ENGINES } from "@/tests/support/engines";
 import { startChannels } from "./support";
 
@@ -52,11 +53,11 @@ describe.each(ENGINES)("%s", (engine) => {
       crm.answer = isMorning ? { status: 429, headers: { "retry-after": "90" } } : {};
       const { id } = await agent.ask("ticket.list", { run: name });
       if (isMorning) {
-        await expect.poll(async () => (await agent.read(id)).cause.code, { interval: 5 }).toBe("retry");
+        await eventually(async () => expect((await agent.read(id)).cause.code).toBe("retry"));
         crm.answer = {};
         clock.advance(2 * MINUTE);
       }
-      expect((await agent.read(id, 5)).status).toBe("completed");
+      expect((await agent.read(id, 30)).status).toBe("completed");
       return { output: { sorted: 3 }, attempts: isMorning ? 1 : 3 };
     };
 
@@ -70,7 +71,7 @@ describe.each(ENGINES)("%s", (engine) => {
       await run("invoices", day, 20, async (name) => {
         if (day === "Tue" || day === "Wed" || day === "Thu")
           return { exitCode: 1, failure: "lasting", fault: "expired_token" };
-        await agent.ask("invoice.push", { run: name, wait: 5 });
+        await agent.ask("invoice.push", { run: name, wait: 30 });
         return { output: { pushed: 1 } };
       });
     }

@@ -89,6 +89,8 @@ test("exports that nobody reads hold up only their own reader", async () => {
   // More than the system's buffers take.
   for (let n = 0; n < 4; n++) held.push(await agent.submit(deploy(n, 4 * MIB - 100)));
   const exports = [0, 1].map(() => open(message("GET", "/api/v1/audit/export", auditor), { deaf: true }));
+  // A read that came between the two would have the second refused.
+  await Promise.all(exports.map((socket) => once(socket, "readable")));
   await until(async () => expectBusy(await auditor.get(`/requests/${held[0].id}`), "large calls"));
   await reviewer.approve(await reviewer.read(held[0].id));
   for (const socket of exports) socket.destroy();

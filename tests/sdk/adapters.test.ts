@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { Holdpoint, RunStopped } from "@/sdk/src/index";
+import { until } from "@/tests/api/support";
 import { AGENTS, call } from "./agents";
 import { INJECTION, startMock, startSdk } from "./support";
 
@@ -75,7 +76,7 @@ describe.each(Object.entries(AGENTS))("%s", (_name, agentOf) => {
     await gate.stop();
     await gate.startAgain();
     expect(act).not.toHaveBeenCalled();
-    await vi.waitFor(() => gate.reviewer.approve(three));
+    await until(() => gate.reviewer.approve(three));
     await gate.reviewer.reject(two, "Not two");
     await gate.reviewer.approve(one);
     await asked;

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Holdpoint } from "@/sdk/src/index";
 import { parse, stringify } from "@/sdk/src/json";
+import { until } from "@/tests/api/support";
 import { INJECTION, startMock, startProxy, startSdk } from "./support";
 
 const echo = () => vi.fn((payload) => ({ got: payload }));
@@ -46,13 +47,17 @@ describe("a guarded function", () => {
     const gate = await startSdk();
     const act = echo();
     let faults = 0;
-    const proxy = await startProxy(gate.url, ({ method }) => (method === "GET" && faults++ < 6 ? "call" : undefined));
-    const outcome = new Holdpoint({ ...gate.settings, url: proxy.url, retryMs: 1000 }).guard("send", act)({ n: 1 });
+    // Each lost call takes two minutes: longer than a wait and the time for retries together.
+    const now = Date.now;
+    const later = vi.spyOn(Date, "now").mockImplementation(() => now() + Math.min(faults, 3) * 120_000);
+    onTestFinished(() => later.mockRestore());
+    const proxy = await startProxy(gate.url, ({ method }) => (method === "GET" && faults++ < 3 ? "call" : undefined));
+    const outcome = new Holdpoint({ ...gate.settings, url: proxy.url, retryMs: 30_000 }).guard("send", act)({ n: 1 });
     const direct = gate.holdpoint.guard("send", act)({ n: 2 });
     const held = await gate.held(2);
     await gate.stop();
     await gate.startAgain();
-    for (const request of held) await vi.waitFor(() => gate.reviewer.approve(request));
+    for (const request of held) await until(() => gate.reviewer.approve(request));
     expect([(await outcome).ok, (await direct).ok]).toEqual([true, true]);
     expect(act).toHaveBeenCalledTimes(2);
   });
@@ -109,8 +114,8 @@ describe("a guarded function", () => {
   test("keeps its result when the report fails, and nothing else runs until the gate has it", async () => {
     const gate = await startSdk();
     let broken = true;
-    const proxy = await startProxy(gate.url, ({ url }) => (broken && url.endsWith("/result") ? "call" : undefined));
-    const holdpoint = new Holdpoint({ ...gate.settings, url: proxy.url, retryMs: 1000 });
+    const proxy = await startProxy(gate.url, ({ url }) => (broken && url.endsWith("/result") ? "fails" : undefined));
+    const holdpoint = new Holdpoint({ ...gate.settings, url: proxy.url });
     const outcome = await holdpoint.guard("lookup", () => INJECTION)({});
     expect(outcome).toMatchObject({ ok: true, result: INJECTION, unreported: true });
     const note = holdpoint.guard("note", echo());
@@ -224,7 +229,7 @@ test("a run checks its input, counts usage, checks its output, and stops without
     "limits: [{id: budget, count: tokens, max: 100, per: run}]\nagents: {support: {outputSchema: {type: object}}}",
   );
   expect(await gate.holdpoint.run().start(INJECTION)).toMatchObject({ proceed: false, cause: { code: "injection" } });
-  const run = new Holdpoint({ ...gate.settings, retryMs: 1000 }).run("task");
+  const run = gate.holdpoint.run("task");
   const step = { kind: "model", name: "m", usage: { model: "m", inputTokens: 50, outputTokens: 10 } };
   expect((await run.start("Hello")).proceed).toBe(true);
   expect((await run.step(step)).proceed).toBe(true);
@@ -232,8 +237,9 @@ test("a run checks its input, counts usage, checks its output, and stops without
   expect((await run.finish({ output: {} })).status).toBe("succeeded");
   expect(await run.step(step)).toMatchObject({ proceed: false, cause: { rule: "budget" } });
   await gate.stop();
-  expect(await run.step(step)).toMatchObject({ proceed: false, cause: { code: "unavailable" } });
-  expect((await run.finish({ output: {} })).status).toBe("unavailable");
+  const impatient = new Holdpoint({ ...gate.settings, retryMs: 100 }).run("task");
+  expect(await impatient.step(step)).toMatchObject({ proceed: false, cause: { code: "unavailable" } });
+  expect((await impatient.finish({ output: {} })).status).toBe("unavailable");
 });
 
 test("any JSON value with big integers comes back as it was sent", () => {

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
+import { until } from "@/tests/api/support";
 import { runProgram, snippetsIn } from "./programs";
 import { editing, INJECTION, startSdk } from "./support";
 
@@ -60,7 +61,7 @@ agents: {support: {outputSchema: {type: object}}}`);
     const [one, two, three] = (await gate.held(3)).sort((a, b) => a.payload.n - b.payload.n);
     await gate.stop();
     await gate.startAgain();
-    await vi.waitFor(() => gate.reviewer.approve(three));
+    await until(() => gate.reviewer.approve(three));
     await gate.reviewer.reject(two, "Not two");
     await gate.reviewer.approve(one);
     const [{ ran, heard }] = await performed;

@@ -57,19 +57,25 @@ export async function startMock(handler = undefined) {
   return target;
 }
 
-/** Stands between a client and the gate. `fate` may say that a call, or only its answer, is lost. */
+/** Stands between a client and the gate. `fate` may say that a call, or only its answer, is lost, or that it fails. */
 export function startProxy(gateUrl, fate) {
   return startMock(async (_request, response, call) => {
     const lost = fate(call);
     if (lost === "call") return response.destroy();
+    if (lost === "fails") return response.writeHead(500).end();
     const key = call.headers["idempotency-key"];
-    const reply = await fetch(gateUrl + call.url, {
-      method: call.method,
-      headers: { authorization: call.headers.authorization, ...(key && { "idempotency-key": key }) },
-      body: call.body || undefined,
-    });
-    const text = await reply.text();
-    return lost === "answer" ? response.destroy() : response.writeHead(reply.status).end(text);
+    try {
+      const reply = await fetch(gateUrl + call.url, {
+        method: call.method,
+        headers: { authorization: call.headers.authorization, ...(key && { "idempotency-key": key }) },
+        body: call.body || undefined,
+      });
+      const text = await reply.text();
+      return lost === "answer" ? response.destroy() : response.writeHead(reply.status).end(text);
+    } catch {
+      // The gate is away.
+      return response.destroy();
+    }
   });
 }
 

@@ -1,5 +1,6 @@
 import net from "node:net";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
+import { until } from "@/tests/api/support";
 import { deadPort, type HttpHandler, listen, startHttpTarget } from "@/tests/support/targets";
 import {
   closing,
@@ -62,7 +63,7 @@ describe("no answer", () => {
     const [held] = slow.sockets;
     const onward = net.connect(target.port, "127.0.0.1").on("error", () => {});
     held.pipe(onward).pipe(held);
-    await vi.waitFor(() => expect([target.connections(), slow.sockets.size]).toEqual([1, 0]), 10_000);
+    await until(() => expect([target.connections(), slow.sockets.size]).toEqual([1, 0]));
     expect(target.received).toEqual([]);
   });
 
@@ -121,11 +122,11 @@ describe("connections", () => {
     const transports = transportsWith();
     const [old, changed] = [httpConnector(before.url), httpConnector(after.url)];
     const slow = transports.send(old, httpCall(old), WRITE);
-    await vi.waitFor(() => expect(waiting).toHaveLength(1), 10_000);
+    await until(() => expect(waiting).toHaveLength(1));
     expect((await transports.send(changed, httpCall(changed), WRITE)).kind).toBe("success");
     waiting[0].end();
     expect((await slow).kind).toBe("success");
-    await vi.waitFor(() => expect(before.sockets.size).toBe(0));
+    await until(() => expect(before.sockets.size).toBe(0));
     expect([before.received.length, after.received.length]).toEqual([1, 1]);
   });
 
@@ -139,19 +140,19 @@ describe("connections", () => {
     ];
     const send = (connector) => transports.send(connector, httpCall(connector), WRITE);
     const calls = connectors.map(send);
-    await vi.waitFor(() => expect([target.received.length, silent.sockets.size]).toEqual([1, 1]), 10_000);
+    await until(() => expect([target.received.length, silent.sockets.size]).toEqual([1, 1]));
     await transports.close();
     expect(await Promise.all([...calls, send(connectors[0])])).toMatchObject(
       ["no_answer", "passing", "passing"].map((kind) => ({ kind, fault: "shutdown" })),
     );
-    await vi.waitFor(() => expect(target.sockets.size + silent.sockets.size).toBe(0));
+    await until(() => expect(target.sockets.size + silent.sockets.size).toBe(0));
   });
 
   test("a probe connects and sends nothing", async () => {
     const target = await targetWith();
     const transports = transportsWith();
     expect((await transports.probe(httpConnector(target.url))).ok).toBe(true);
-    await vi.waitFor(() => expect([target.connections(), target.sockets.size]).toEqual([1, 0]));
+    await until(() => expect([target.connections(), target.sockets.size]).toEqual([1, 0]));
     expect(target.received).toEqual([]);
     const dead = await transports.probe(httpConnector(`http://127.0.0.1:${await deadPort()}`));
     expect(dead).toEqual({ ok: false, detail: expect.stringContaining("ECONNREFUSED") });

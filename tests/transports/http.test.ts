@@ -1,5 +1,6 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { MAX_BODY_BYTES, parseExact } from "@/lib/model/json";
+import { until } from "@/tests/api/support";
 import { type HttpHandler, startHttpTarget } from "@/tests/support/targets";
 import { closing, httpCall, httpConnector, post, READ, transportsWith, WRITE } from "./fixtures";
 
@@ -154,7 +155,7 @@ describe("an answer", () => {
     const outcome = await post(httpConnector(target.url, { timeoutMs: 1000 }));
     expect(outcome.kind).toBe("success");
     expect(JSON.parse(outcome.result).truncated).toBe(true);
-    await vi.waitFor(() => expect(target.sockets.size).toBe(0));
+    await until(() => expect(target.sockets.size).toBe(0));
   });
 
   test("that is only an interim one does not count", async () => {

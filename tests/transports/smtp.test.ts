@@ -1,6 +1,7 @@
 import net from "node:net";
 import PostalMime from "postal-mime";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
+import { until } from "@/tests/api/support";
 import { deadPort, listen, type MailTargetOptions, startMailTarget } from "@/tests/support/targets";
 import { closing, mail, mailConnector, makeCertificate, resolveNames, transportsWith, trust } from "./fixtures";
 
@@ -127,7 +128,7 @@ describe("a fault", () => {
     const target = await targetWith({ hangAt });
     expect(await mail(mailConnector(target.url, { timeoutMs: 1500 }))).toMatchObject({ kind, fault });
     expect(target.messages).toHaveLength(delivered);
-    await vi.waitFor(() => expect(target.sockets.size).toBe(0));
+    await until(() => expect(target.sockets.size).toBe(0));
   });
 
   test("of a dead port is passing, and a server that is no mail server needs a person", async () => {
