@@ -50,10 +50,11 @@ export class Changes {
     return this.#waiters.has(seq);
   }
 
-  /** Publishes what other processes have committed. */
-  async catchUp(): Promise<void> {
+  /** Publishes what other processes have committed, and says whether there was anything. */
+  async catchUp(): Promise<boolean> {
     const { read } = this.#store;
     const { seq } = await read.state();
+    const behind = this.#seen < seq;
     while (this.#seen < seq) {
       const last = Math.min(seq, this.#seen + ENTRIES_PER_READ);
       const changed = await read.changedRequests(this.#seen + 1, last);
@@ -61,6 +62,7 @@ export class Changes {
       this.#seen = Math.max(this.#seen, last);
       this.#publish([...awaited.values()]);
     }
+    return behind;
   }
 
   release(): void {

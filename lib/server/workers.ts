@@ -45,7 +45,10 @@ export class Workers {
       for (const { connector, dueAt } of rows)
         if (connector && dueAt !== null && dueAt <= gate.now()) dispatcher.wake(connector);
     });
-    const catchUp = this.#every(POLL_MS, () => gate.changes.catchUp());
+    const updateIndex = this.#every(POLL_MS, () => gate.store.read.loadWaitingIndex());
+    const catchUp = this.#every(POLL_MS, async () => {
+      if (await gate.changes.catchUp()) updateIndex();
+    });
     gate.store.engine.listen(catchUp);
     this.#every(POLL_MS, async () => {
       for (const connector of await gate.store.read.dueConnectors(gate.now())) dispatcher.wake(connector);
