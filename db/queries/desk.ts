@@ -21,7 +21,7 @@ export interface AttentionCount extends AttentionKey {
 const PAYLOAD_START_LENGTH = sql.raw("4000");
 
 /** What the reviewers' lists and counts read. */
-export function deskQueries({ db, tables, anyOf, each }: Connection) {
+export function deskQueries({ db, tables, anyOf }: Connection) {
   const { requests, contents, decisions, queues, users } = tables;
   const payloadStarts = statement(() =>
     db
@@ -30,16 +30,6 @@ export function deskQueries({ db, tables, anyOf, each }: Connection) {
       .where(and(anyOf(contents.request, "seqs"), eq(contents.name, "payload")))
       // An edit comes later, and takes the place of the original.
       .orderBy(asc(contents.request), asc(contents.entry)),
-  );
-  const lastChanged = statement(() =>
-    db
-      .select({
-        seq: sql<
-          number | null
-        >`(select seq from requests where fingerprint = f.value and status = s.value and lane is null
-          order by entry desc limit 1)`,
-      })
-      .from(sql`${each("fingerprints")} as f, ${each("statuses")} as s`),
   );
   const deciders = statement(() =>
     db
@@ -63,15 +53,6 @@ export function deskQueries({ db, tables, anyOf, each }: Connection) {
     async content(request: number, entry: number, name: string): Promise<string | undefined> {
       const key = and(eq(contents.request, request), eq(contents.entry, entry), eq(contents.name, name));
       return (await db.select({ text: contents.text }).from(contents).where(key))[0]?.text;
-    },
-
-    /** For each fingerprint and status, the request that reached it last, which need not be the newest. */
-    async lastChangedEqualSeqs(fingerprints: string[], statuses: Status[]): Promise<number[]> {
-      const rows = await lastChanged({
-        fingerprints: JSON.stringify(fingerprints),
-        statuses: JSON.stringify(statuses),
-      });
-      return rows.flatMap((row) => row.seq ?? []);
     },
 
     attentionCount: async (): Promise<number> => (await attention())[0]?.count ?? 0,

@@ -3,6 +3,7 @@ import type { Connection } from "@/db/engine";
 import { COMPLETED_WRITE, ORDER_IN_AGENT } from "@/db/request-tables";
 import type { RequestRow, Row, RunRow } from "@/db/rows";
 import { STATUSES } from "@/lib/model/status";
+import type { Status } from "@/lib/model/types/request";
 import { slot, statement } from "./statement";
 
 /** Finding a request's earlier selves: by idempotency key, and by being equal. */
@@ -19,16 +20,19 @@ export function repeatQueries({ db, tables, anyOf, each }: Connection) {
         sql`coalesce((select 1 from requests where fingerprint = f.value and lane is null limit 1), ${edited}) is not null`,
       ),
   );
-  const newest = statement(() =>
-    db
-      .select({
-        seq: sql<
-          number | null
-        >`(select seq from requests where fingerprint = f.value and status = s.value and lane is null
-          order by seq desc limit 1)`,
-      })
-      .from(sql`${each("fingerprints")} as f, ${each("statuses")} as s`),
-  );
+  /** For each fingerprint and status, the request that is last in this order. */
+  const lastBy = (
+    order: "seq" | "entry",
+  ): ((fingerprints: string[], statuses: readonly Status[]) => Promise<number[]>) => {
+    const seq = sql<number | null>`(select seq from requests
+      where fingerprint = f.value and status = s.value and lane is null order by ${sql.raw(order)} desc limit 1)`;
+    const last = statement(() => db.select({ seq }).from(sql`${each("fingerprints")} as f, ${each("statuses")} as s`));
+    return async (fingerprints, statuses) => {
+      const rows = await last({ fingerprints: JSON.stringify(fingerprints), statuses: JSON.stringify(statuses) });
+      return rows.flatMap((row) => row.seq ?? []);
+    };
+  };
+  const newest = lastBy("seq");
   const rejection = statement(() =>
     db
       .select()
@@ -61,23 +65,28 @@ export function repeatQueries({ db, tables, anyOf, each }: Connection) {
       .orderBy(asc(requests.entry))
       .limit(1),
   );
-  const statuses = JSON.stringify(STATUSES);
 
   return {
     idempotencyKeys: async (keys: string[]): Promise<Row<"idempotencyKeys">[]> =>
       keys.length === 0 ? [] : byKey({ keys: JSON.stringify(keys) }),
 
     /**
-     * For each fingerprint the newest request in each status but that of waiting, and the newest that had it before an edit, at a cost
-     * that does not grow with the repeats.
+     * For each fingerprint the newest request in each status but that of waiting, and the newest that had it before an
+     * edit, at a cost that does not grow with the repeats.
      */
     async newestEqualSeqs(fingerprints: string[]): Promise<number[]> {
       if (fingerprints.length === 0) return [];
       const seen = await known({ fingerprints: JSON.stringify(fingerprints) });
       if (seen.length === 0) return [];
-      const rows = await newest({ fingerprints: JSON.stringify(seen.map((row) => row.fingerprint)), statuses });
-      return [...rows.flatMap((row) => row.seq ?? []), ...seen.flatMap((row) => row.edited ?? [])];
+      const seqs = await newest(
+        seen.map((row) => row.fingerprint),
+        STATUSES,
+      );
+      return [...seqs, ...seen.flatMap((row) => row.edited ?? [])];
     },
+
+    /** For each fingerprint and status, the request that reached it last, which need not be the newest. */
+    lastChangedEqualSeqs: lastBy("entry"),
 
     /** The run's start keeps the search from the rejections that earlier runs got. */
     async newestRejection(fingerprint: string, run: Pick<RunRow, "name" | "seq">): Promise<RequestRow | undefined> {
