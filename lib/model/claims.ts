@@ -18,13 +18,13 @@ export function subjectPrefix({ issuer }: Provider): string {
   return `${new URL(issuer).href} `;
 }
 
-/** Some providers send the word in place of the value. */
-const isTrue = (value: unknown): boolean => value === true || value === "true";
+/** Some providers send the word in place of the value, and Entra ID at times the digit. */
+const isTrue = (value: unknown): boolean => value === true || value === "true" || value === "1";
 
 function vouchesFor(address: string, claims: Record<string, unknown>, { issuer }: Provider): boolean {
   // Google also marks an outside address that it verified once, and that may have changed hands since.
   if (new URL(issuer).origin === GOOGLE && !claims.hd && !address.endsWith("@gmail.com")) return false;
-  // Entra ID has no `email_verified`. Its `xms_edov` says that the tenant owns the address's domain.
+  // Entra ID has no `email_verified`. Its `xms_edov` says that the owner of the address's domain is verified.
   return isTrue(claims.email_verified ?? claims.xms_edov);
 }
 

@@ -186,6 +186,8 @@ test.each([
   ["Google Workspace", GOOGLE, { email, email_verified: true, hd: "example.com" }, {}, { isVerified: true }],
   ["Google, for an outside address", GOOGLE, { email, email_verified: true }, {}, { isVerified: false }],
   ["Entra ID", ENTRA, { email, xms_edov: true, groups: ["ops"] }, { email }, { isVerified: true, role: "reviewer" }],
+  ["Entra ID with a digit for yes", ENTRA, { email, xms_edov: "1" }, { email }, { isVerified: true }],
+  ["Entra ID with a digit for no", ENTRA, { email, xms_edov: "0" }, { email }, { isVerified: false }],
   ["Entra ID without xms_edov", ENTRA, { email, hasgroups: true }, { email }, { isVerified: false, role: "unknown" }],
   ["Okta", null, { email }, { email, email_verified: true, groups: ["leads"] }, { isVerified: true, role: "admin" }],
   [
