@@ -13,6 +13,7 @@ import { agentConfig } from "@/lib/records/config";
 import { READ_REPORTED } from "@/lib/records/guards/results";
 import { PREPARE } from "@/lib/records/requests/prepare";
 import { REJUDGE } from "@/lib/records/requests/rejudge";
+import { READ_TOOL_ANSWER } from "@/lib/records/requests/tool-answer";
 import { READ_ENDING } from "@/lib/records/runs/finish";
 import { Redactor } from "@/lib/transports/redactor";
 
@@ -27,6 +28,7 @@ const CHORES: Chore<never, unknown>[] = [
   READ_ENDING,
   READ_REPORT,
   READ_REPORTED,
+  READ_TOOL_ANSWER,
   REJUDGE,
   SCAN,
   SPLIT_BODY,

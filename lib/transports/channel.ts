@@ -1,10 +1,20 @@
 import type { Call, Outcome, OutcomeKind, UpstreamTool } from "@/lib/model/types/call";
 
+/** An MCP upstream's whole response to a tool call. `valid` says whether the SDK took it for a complete result. */
+export interface ToolAnswer {
+  name: string;
+  answer: string;
+  valid: boolean;
+  readOnly: boolean;
+}
+
 export interface SendOptions {
   requestId: string;
   readOnly: boolean;
   /** May do `bodyOf` on another thread. Never rejects. */
   readApart?(answer: { chunks: Uint8Array[]; truncated: boolean }): Promise<string | undefined> | undefined;
+  /** May do `toolOutcome` on another thread. Never rejects. */
+  readToolApart?(answer: ToolAnswer): Promise<Outcome | undefined> | undefined;
 }
 
 /** The way to one version of one connector. Its outcomes have a redacted `result`; the caller cleans `detail`. */

@@ -1,6 +1,6 @@
 import { ExactNumber, type ExactObject, MAX_DEPTH, stringifyExact } from "@/lib/model/json";
 import type { Outcome, OutcomeKind, UpstreamTool } from "@/lib/model/types/call";
-import { outcome } from "./channel";
+import { outcome, type ToolAnswer } from "./channel";
 import type { Redactor } from "./redactor";
 
 /** With these, JSON-RPC and MCP say that a request was turned away before any tool saw it. */
@@ -32,14 +32,8 @@ function errorOutcome(name: string, error: ExactObject, readOnly: boolean): Outc
   return { kind, fault: `mcp_${code.replace("-", "")}`, detail, result };
 }
 
-/** Classifies the response to a tool call. `valid` says whether the SDK took it for a complete result. */
-export function toolOutcome(
-  name: string,
-  answer: string,
-  valid: boolean,
-  readOnly: boolean,
-  redactor: Redactor,
-): Outcome {
+/** Classifies the response to a tool call. */
+export function toolOutcome({ name, answer, valid, readOnly }: ToolAnswer, redactor: Redactor): Outcome {
   const result = memberOf(answer, "result", redactor);
   const error = result ? undefined : memberOf(answer, "error", redactor);
   if (error) return errorOutcome(name, error, readOnly);

@@ -1,7 +1,16 @@
 import { findTool } from "@/lib/calls/mcp";
 import { counted } from "@/lib/messages/text";
 import type { Call, McpCall, McpConnector, Outcome, UpstreamTool } from "@/lib/model/types/call";
-import { type Channel, type Limit, outcome, reach, type SendOptions, Unsendable, unanswered } from "./channel";
+import {
+  type Channel,
+  type Limit,
+  outcome,
+  reach,
+  type SendOptions,
+  type ToolAnswer,
+  Unsendable,
+  unanswered,
+} from "./channel";
 import { toolOutcome } from "./mcp-answer";
 import { Down, Session } from "./mcp-session";
 import type { Exchange, Wire } from "./mcp-wire";
@@ -30,10 +39,14 @@ export class McpChannel implements Channel {
     private readonly release: (now: boolean) => void = () => {},
   ) {}
 
-  async send(call: Call, { readOnly }: SendOptions, limit: Limit): Promise<Outcome> {
+  async send(call: Call, { readOnly, readToolApart }: SendOptions, limit: Limit): Promise<Outcome> {
     const { name } = this.connector;
     if (call.type !== "mcp") throw new Unsendable("invalid_call", `Nothing was sent: ${name} takes only tool calls.`);
-    return this.#use(limit, (use) => this.#call(use, call, readOnly));
+    const ended = await this.#use(limit, (use) => this.#call(use, call, readOnly));
+    if (!("answer" in ended)) return ended;
+    // The answer has come in time, however long it now waits to be read.
+    limit.onReached = () => {};
+    return (await readToolApart?.(ended)) ?? toolOutcome(ended, this.redactor);
   }
 
   probe(limit: Limit): Promise<Outcome> {
@@ -57,7 +70,7 @@ export class McpChannel implements Channel {
     return tools;
   }
 
-  async #call(use: Use, call: McpCall, readOnly: boolean): Promise<Outcome> {
+  async #call(use: Use, call: McpCall, readOnly: boolean): Promise<Outcome | ToolAnswer> {
     const { name } = this.connector;
     const { session, signal } = use;
     const find = (tools: UpstreamTool[] = []): UpstreamTool | string => {
@@ -72,12 +85,12 @@ export class McpChannel implements Channel {
     }
     const exchange = use.exchange({ readOnly, arguments: call.arguments });
     const valid = await session.call(call, tool, exchange, signal);
-    if (exchange.answer !== undefined) return toolOutcome(name, exchange.answer, valid, readOnly, this.redactor);
+    if (exchange.answer !== undefined) return { name, answer: exchange.answer, valid, readOnly };
     return exchange.failure ?? unanswered(name, "timeout", exchange.sent);
   }
 
   /** Work that met a session which was gone, and so was not read, is done again on a new one. */
-  async #use(limit: Limit, work: (use: Use) => Promise<Outcome>, mayRenew = true): Promise<Outcome> {
+  async #use<Result>(limit: Limit, work: (use: Use) => Promise<Result>, mayRenew = true): Promise<Result | Outcome> {
     const { name } = this.connector;
     if (this.#closed) return unanswered(name, "shutdown", false);
     const fresh = !this.#current || this.#current.ended;
