@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, like, lte, sql } from "drizzle-orm";
+import { and, asc, eq, gt, gte, like, lte, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import type { RequestRow, Row } from "@/db/rows";
 import { slot, statement } from "./statement";
@@ -27,6 +27,16 @@ export function tallyQueries({ db, tables, anyOf }: Connection) {
   const shares = statement(() =>
     db.select({ entry, agent, run, action, cost, countedAt, ran }).from(requests).where(anyOf(requests.seq, "seqs")),
   );
+  /** A meter's keys follow its id in any collation. To search for them with `like` would read the whole table. */
+  async function firstOf(meter: string, limit: number): Promise<Pick<Row<"tallies">, "key" | "leavesAt">[]> {
+    const rows = await db
+      .select({ key: tallies.key, leavesAt: tallies.leavesAt })
+      .from(tallies)
+      .where(gte(tallies.key, meter))
+      .orderBy(asc(tallies.key), asc(tallies.leavesAt))
+      .limit(limit);
+    return rows.filter(({ key }) => key.startsWith(`${meter} `));
+  }
 
   return {
     async tallies(keys: string[], now: number): Promise<Map<string, Tally>> {
@@ -41,8 +51,16 @@ export function tallyQueries({ db, tables, anyOf }: Connection) {
         .delete(tallies)
         .where(and(isPart, lte(tallies.leavesAt, time)))
         .returning(),
-    deleteTallies: async (prefix: string): Promise<void> =>
-      void (await db.delete(tallies).where(like(tallies.key, `${prefix}%`))),
+    hasTallies: async (meter: string): Promise<boolean> => (await firstOf(meter, 1)).length > 0,
+    /** Deletes up to `limit` of a meter's rows, and says whether more may be left. */
+    async deleteTallies(meter: string, limit: number): Promise<boolean> {
+      const rows = await firstOf(meter, limit);
+      const last = rows.at(-1);
+      if (!last) return false;
+      const upToLast = sql`(${tallies.key}, ${tallies.leavesAt}) <= (${last.key}, ${last.leavesAt})`;
+      await db.delete(tallies).where(and(gte(tallies.key, meter), upToLast, like(tallies.key, `${meter} %`)));
+      return rows.length === limit;
+    },
     sharesOf: (seqs: number[]): Promise<ShareRow[]> => shares({ seqs: JSON.stringify(seqs) }),
 
     guardCounts: async (agent: string): Promise<Row<"guardCounts">[]> =>

@@ -27,10 +27,24 @@ function newMeters(stored: StoredMeter[], policy: Policy, now: number): StoredMe
   return [...wanted.values()].map((meter) => ({ ...meter, since: windowStart(meter, now) }));
 }
 
-async function keepMeters(tx: Tx, keeps: (meter: StoredMeter) => boolean, added: StoredMeter[]): Promise<void> {
+/** Returns the meters that it drops. Their tallies stay for `clearMeters`, so an added one first loses any that are left. */
+async function keepMeters(tx: Tx, keeps: (meter: StoredMeter) => boolean, added: StoredMeter[]): Promise<Meter[]> {
   const stored = metersOf(tx);
-  for (const { id } of stored.filter((meter) => !keeps(meter))) await tx.q.deleteTallies(`${id} `);
+  for (const { id } of added) for (let more = true; more; ) more = await tx.q.deleteTallies(id, ROWS_PER_SLICE);
   tx.state.meters = JSON.stringify([...stored.filter(keeps), ...added]);
+  return stored.filter((meter) => !keeps(meter));
+}
+
+/** Deletes the tallies of meters that are not stored, in slices. It leaves one alone as soon as that is stored again. */
+export async function clearMeters({ store }: Pick<Gate, "store">, meters: Meter[]): Promise<void> {
+  for (const { id } of meters) {
+    for (let more = await store.read.hasTallies(id); more; ) {
+      await sleep(REST_MS);
+      more = await store.write(
+        async (tx) => metersOf(tx).every((meter) => meter.id !== id) && tx.q.deleteTallies(id, ROWS_PER_SLICE),
+      );
+    }
+  }
 }
 
 /** Whatever counts since a meter's start has an audit entry since then, so older history is never read. */
@@ -65,18 +79,22 @@ async function countSteps(
   return rows.at(-1)?.entry;
 }
 
-/** Makes the stored meters those of a policy. A new one counts what has already happened within its window. */
-export async function installMeters(tx: Tx, policy: Policy, now: number): Promise<void> {
+/**
+ * Makes the stored meters those of a policy, and returns those that it drops. A new one counts what has already
+ * happened within its window.
+ */
+export async function installMeters(tx: Tx, policy: Policy, now: number): Promise<Meter[]> {
   const wanted = new Set(policy.limits.map((limit) => meterOf(limit, policy).id));
   const added = newMeters(metersOf(tx), policy, now);
-  await keepMeters(tx, ({ id, filling }) => wanted.has(id) && !filling, added);
+  const dropped = await keepMeters(tx, ({ id, filling }) => wanted.has(id) && !filling, added);
   const start = added.length > 0 ? await firstEntry(tx.q, added) : undefined;
-  if (start === undefined) return;
+  if (start === undefined) return dropped;
   const end = tx.state.seq;
   const seqs = await requestsIn(tx.q, start, end);
   while (seqs.length > 0) await countRequests(tx, seqs.splice(-ROWS_PER_SLICE), added, now);
   for (let after: number | undefined = start - 1; after !== undefined; )
     after = await countSteps(tx, { after, end }, added, now);
+  return dropped;
 }
 
 /**
@@ -87,11 +105,15 @@ export async function installMeters(tx: Tx, policy: Policy, now: number): Promis
 export async function fillMeters({ store, now }: Pick<Gate, "store" | "now">, policy: Policy): Promise<void> {
   const state = await store.read.state();
   const meters = newMeters(metersOf({ state }), policy, now());
+  const ids = new Set(meters.map(({ id }) => id));
+  const isHalfFilled = ({ id, filling }: StoredMeter): boolean => ids.has(id) && filling !== undefined;
+  if (metersOf({ state }).some(isHalfFilled))
+    await store.write((tx) => keepMeters(tx, (meter) => !isHalfFilled(meter), []));
+  await clearMeters({ store }, meters);
   const start = meters.length > 0 ? await firstEntry(store.read, meters) : undefined;
   if (start === undefined || state.seq - start < ROWS_PER_SLICE) return;
 
   const by = randomUUID();
-  const ids = new Set(meters.map(({ id }) => id));
   const end = await store.write(async (tx) => {
     // A limit may be reading a meter that has become whole meanwhile.
     if (metersOf(tx).some(({ id, filling }) => ids.has(id) && !filling)) return undefined;

@@ -8,7 +8,7 @@ import { compileKept } from "@/lib/policy/draft";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import { touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
-import { fillMeters, installMeters } from "@/lib/records/guards/install-meters";
+import { clearMeters, fillMeters, installMeters } from "@/lib/records/guards/install-meters";
 import { installJobs } from "@/lib/records/jobs/install";
 import { installChannels } from "@/lib/records/notify/install";
 import { study } from "./study";
@@ -41,9 +41,9 @@ export async function storePolicy(gate: Gate, actor: Actor, draft: Draft & { res
   const standsAlone = actor.kind === "cli" && text === draft.text && draft.base === undefined;
   const policy = seal(JSON.stringify(masked));
   await fillMeters(gate, compiled);
-  return gate.store.write(async (tx) => {
+  const { dropped, ...applied } = await gate.store.write(async (tx) => {
     const current = await tx.q.policy();
-    if (current?.text === text) return { version: current.version, changed: false };
+    if (current?.text === text) return { version: current.version, changed: false, dropped: [] };
     if (!standsAlone) refuseUnless(before?.version ?? 0, current);
     const version = (current?.version ?? 0) + 1;
     const at = gate.now();
@@ -55,10 +55,15 @@ export async function storePolicy(gate: Gate, actor: Actor, draft: Draft & { res
       data: { version, ...(isCopy && { restores: draft.restores }) },
       contents: { policy },
     });
-    await installMeters(tx, compiled, at);
+    const dropped = await installMeters(tx, compiled, at);
     await installJobs(tx, compiled, at);
     await installChannels(tx, compiled, at);
     touchConfig(tx);
-    return { version, changed: true };
+    return { version, changed: true, dropped };
   });
+  // The policy is in force whatever comes of this, and no limit reads what a fault leaves.
+  await clearMeters(gate, dropped).catch((error) => {
+    if (!(error instanceof Problem && error.code === "unavailable")) throw error;
+  });
+  return applied;
 }
