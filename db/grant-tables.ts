@@ -22,15 +22,12 @@ export function defineGrantTables({ table, index, uniqueIndex, text, int }: Dial
         /** A hash of the connector and the call's template. */
         target: text("target").notNull(),
 
-        // These four come from the request's contents, and are emptied when those are erased.
+        // These two come from the request's contents, and are emptied when those are erased. What quotes them is in
+        // `contents`, under `seq`: SQLite moves these rows as they grow, and could leave a copy behind.
         /** The same for similar requests. */
         key: text("key"),
         /** The same for requests that equal what was approved. */
         fingerprint: text("fingerprint"),
-        /** The pointers of the free fields, as a JSON array. */
-        free: text("free"),
-        /** As JSON, for people to read. */
-        fields: text("fields"),
 
         createdAt: int("created_at").notNull(),
         expiresAt: int("expires_at").notNull(),

@@ -31,6 +31,8 @@ export function defineIdentityTables({ table, index, text, int }: Dialect) {
       subject: text("subject"),
       /** Set once groups have given them their role. `left` goes with a `revokedAt` that their groups can undo. */
       membership: text("membership").$type<"member" | "left">(),
+      /** How often they have come back to deciding. An approval counts only in the term that it was given in. */
+      term: int("term").notNull().default(0),
       createdAt: int("created_at").notNull(),
       revokedAt: int("revoked_at"),
     }),
@@ -51,10 +53,16 @@ export function defineIdentityTables({ table, index, text, int }: Dialect) {
     ),
 
     /** Sign-ins since the last good one, also for addresses without an account, so that both look alike. */
-    signIns: table("sign_ins", {
-      emailHash: text("email_hash").primaryKey(),
-      count: int("count").notNull(),
-      lastAt: int("last_at").notNull(),
-    }),
+    signIns: table(
+      "sign_ins",
+      {
+        emailHash: text("email_hash").primaryKey(),
+        count: int("count").notNull(),
+        lastAt: int("last_at").notNull(),
+        /** The same two figures for each source of the tries, as JSON. */
+        sources: text("sources"),
+      },
+      (t) => [index("sign_ins_last").on(t.lastAt)],
+    ),
   };
 }

@@ -43,8 +43,10 @@ function configure(): NextAuthConfig {
     ...cookieConfig(),
     providers: [
       Credentials({
-        async authorize({ email, password }) {
-          const answer = await operations.signIn({ email: String(email), password: String(password) });
+        async authorize({ email, password }, { headers }) {
+          // The server in front of the pages sets it.
+          const source = headers.get("x-forwarded-for") ?? undefined;
+          const answer = await operations.signIn({ email: String(email), password: String(password), source });
           if (!answer.ok) throw new RefusedSignIn(answer.problem);
           return { id: answer.value.session };
         },

@@ -33,7 +33,7 @@ export function deskQueries({ db, tables, anyOf }: Connection) {
   );
   const deciders = statement(() =>
     db
-      .select({ email: users.email })
+      .select({ email: users.email, term: users.term })
       .from(users)
       .where(and(anyOf(users.email, "emails"), isNull(users.revokedAt), ne(users.role, "auditor"))),
   );
@@ -43,9 +43,9 @@ export function deskQueries({ db, tables, anyOf }: Connection) {
 
   return {
     queues: (): Promise<Row<"queues">[]> => allQueues(),
-    /** Those of these people who are reviewers or admins. */
-    decidersAmong: async (emails: string[]): Promise<string[]> =>
-      (await deciders({ emails: JSON.stringify(emails) })).map((row) => row.email),
+    /** Those of these people who are reviewers or admins, each with their present term. */
+    decidersAmong: async (emails: string[]): Promise<Map<string, number>> =>
+      new Map((await deciders({ emails: JSON.stringify(emails) })).map(({ email, term }) => [email, term])),
     hasDecisions: async (): Promise<boolean> => (await anyDecision()).length > 0,
     async payloadStarts(seqs: number[]): Promise<Map<number, string>> {
       return new Map((await payloadStarts({ seqs: JSON.stringify(seqs) })).map((row) => [row.request, row.text]));

@@ -41,12 +41,12 @@ export function erasureQueries(connection: Connection) {
     shredContents: shred,
     /**
      * SQLite can leave a copy of a row behind where it has moved one, even of a row that is long deleted. Emptying a
-     * table wipes all its pages, so this is for the small ones that quote contents.
+     * table wipes all its pages, and this one quotes the outputs of jobs.
      */
-    async rewriteTable(name: "grants" | "outbox"): Promise<void> {
-      const rows = await manyRows(db.select().from(tables[name]));
-      await db.delete(tables[name]);
-      await insert(name, rows as Row<typeof name>[]);
+    async rewriteOutbox(): Promise<void> {
+      const rows = await manyRows(db.select().from(outbox));
+      await db.delete(outbox);
+      await insert("outbox", rows);
     },
 
     /** The repeats that were turned away because a person had rejected this request. */

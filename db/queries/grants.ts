@@ -16,12 +16,13 @@ export interface BackedGrant {
 export interface OpenShape {
   agent: string;
   action: string;
-  free: string | null;
+  /** Their pointers, as a JSON array. */
+  free: string;
   until: number | null;
 }
 
 export function grantQueries({ db, tables, anyOf, insert }: Connection) {
-  const { grants, requests, users } = tables;
+  const { contents, grants, requests, users } = tables;
   const backed = sql`case when ${users.revokedAt} is null and ${users.role} in ('admin', 'reviewer') then 1 else 0 end`;
   const withMakers = (condition: SQL | undefined) =>
     db
@@ -31,6 +32,8 @@ export function grantQueries({ db, tables, anyOf, insert }: Connection) {
       .where(condition);
   const byKey = statement(() => withMakers(and(anyOf(grants.key, "keys"), gt(grants.openUntil, slot("now")))));
   const byId = statement(() => withMakers(anyOf(grants.id, "ids")));
+  const contentNamed = (name: "fields" | "free"): SQL<string | null> =>
+    sql`(select c.text from ${contents} c where c.request = grants.request and c.entry = grants.seq and c.name = ${name})`;
   const waitingOn = (ids: string[]): SQL | undefined =>
     and(
       isNotNull(requests.grantId),
@@ -68,12 +71,24 @@ export function grantQueries({ db, tables, anyOf, insert }: Connection) {
             when(person, (email) => eq(grants.person, email)),
           ),
         ),
-    openShapes: async (now: number): Promise<OpenShape[]> =>
-      db
-        .select({ agent: grants.agent, action: grants.action, free: grants.free, until: max(grants.openUntil) })
+    async openShapes(now: number): Promise<OpenShape[]> {
+      const free = contentNamed("free").as("free");
+      const open = db
+        .select({ agent: grants.agent, action: grants.action, free, until: grants.openUntil })
         .from(grants)
         .where(gt(grants.openUntil, now))
-        .groupBy(grants.agent, grants.action, grants.free),
+        .as("shapes");
+      return db
+        .select({ agent: open.agent, action: open.action, free: sql<string>`${open.free}`, until: max(open.until) })
+        .from(open)
+        .where(isNotNull(open.free))
+        .groupBy(open.agent, open.action, sql`${open.free}`);
+    },
+    /** By each grant's `seq`, its fields as JSON for people to read, or null if they were erased. */
+    async grantFields(seqs: number[]): Promise<Map<number, string | null>> {
+      const fields = db.select({ seq: grants.seq, text: contentNamed("fields") }).from(grants);
+      return new Map((await fields.where(inArray(grants.seq, seqs))).map(({ seq, text }) => [seq, text]));
+    },
     /** Newest first. With `openAt`, only those that can be used then. */
     async grantPage({ openAt, before }: { openAt?: number; before?: number }, limit: number): Promise<GrantRow[]> {
       // Ordering by an expression keeps the search on the few open ones, however many have ended.

@@ -62,6 +62,18 @@ function quarters(
   };
 }
 
+/** Visitors are told apart by their address, of which anyone may have many. So none gets room beyond the total. */
+function visitorsQuarters(limits: Limits, arrivals: () => number): Quarters {
+  const { line, patienceMs } = limits;
+  const room = (what: string, total: number, share: number): Room =>
+    new Room({ total, share, floor: 0, line, patienceMs }, what, whileArriving(arrivals));
+  return {
+    ...quarters(limits, 0, arrivals),
+    open: room("open calls", limits.open / 8, limits.open / 64),
+    working: room("calls", limits.working, limits.working / 2),
+  };
+}
+
 export class Capacity {
   readonly agents: Quarters;
   readonly people: Quarters;
@@ -69,6 +81,7 @@ export class Capacity {
   readonly keyless: Quarters;
   /** Pages for those who are not signed in. */
   readonly visitors: Quarters;
+  readonly visitorsForms: Quarters;
 
   /** `arrivals` counts the connections that the server has accepted. */
   constructor(limits: Limits, arrivals: () => number) {
@@ -77,7 +90,8 @@ export class Capacity {
     // People are few, so each may always have one large call.
     this.people = quarters({ ...limits, open, working: 2 * limits.working }, limits.bytes, arrivals);
     this.keyless = quarters({ ...limits, open: 2 * open }, 0, arrivals);
-    this.visitors = quarters({ ...limits, open: open / 4, working: limits.working / 2 }, 0, arrivals);
+    this.visitors = visitorsQuarters(limits, arrivals);
+    this.visitorsForms = visitorsQuarters(limits, arrivals);
   }
 
   visit(actor: Actor, outgoing: ServerResponse): Visit {

@@ -48,6 +48,8 @@ export type Contents = Partial<
     | "reason"
     | "call"
     | "detail"
+    | "fields"
+    | "free"
     | "note"
     | "result"
     | "policy"

@@ -7,11 +7,23 @@ export interface Quorum {
   needs: Need[];
   /** Who has approved the current digest. */
   approved: string[];
+  /** In which term each of them did, unless that was their first. */
+  terms?: Record<string, number>;
   /** The rules whose escalation has come. */
   escalated: string[];
   /** When it last began to wait for a person, and the audit entry that says why it waits. */
   since: number;
   entry: number;
+}
+
+/** Reviewers and admins, each with their present term. A new one begins whenever someone gets the right back. */
+export type Deciders = Map<string, number>;
+
+/** The term of someone who lost the right while their approval was on its way. */
+const NO_TERM = -1;
+
+export function termOfApproval({ terms }: Quorum, person: string): number {
+  return terms?.[person] ?? 0;
 }
 
 /** It asks for several people, or for named ones. */
@@ -39,13 +51,21 @@ export function isMet(quorum: Quorum): boolean {
   return quorum.approved.length > 0 && unmet(quorum).length === 0;
 }
 
-/** Without the approvals of those who no longer decide. */
-export function amongDeciders(quorum: Quorum, deciders: Set<string>): Quorum {
-  return { ...quorum, approved: quorum.approved.filter((person) => deciders.has(person)) };
+/** Without the approvals of those who have lost the right to decide since, even if they have it again. */
+export function amongDeciders(quorum: Quorum, deciders: Deciders): Quorum {
+  const stands = (person: string): boolean => deciders.get(person) === termOfApproval(quorum, person);
+  return { ...quorum, approved: quorum.approved.filter(stands) };
 }
 
 export function withApproval(quorum: Quorum, person: string): Quorum {
   return { ...quorum, approved: [...new Set([...quorum.approved, person])] };
+}
+
+/** For an approval that is stored: it is bound to the person's present term. */
+export function withBoundApproval(quorum: Quorum, person: string, deciders: Deciders): Quorum {
+  const term = deciders.get(person) ?? NO_TERM;
+  const terms = term === termOfApproval(quorum, person) ? quorum.terms : { ...quorum.terms, [person]: term };
+  return { ...withApproval(quorum, person), terms };
 }
 
 /** No approval counts for an edit. The approvers of a rule that it brings in get their full time before it escalates. */

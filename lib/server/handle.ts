@@ -46,7 +46,7 @@ type Confinement = { name: string; scope?: string[]; when?: string; dryRun?: boo
 
 /** What pages can do. Each operation checks its own input and permission. */
 export interface Operations {
-  signIn: Open<{ email: string; password: string }, { session: string }>;
+  signIn: Open<{ email: string; password: string; source?: string }, { session: string }>;
   /** Only for claims that a code flow has just brought. */
   signInByProvider: Open<Claims, Admission>;
   signOut: Open<{ session: string }, null>;

@@ -6,6 +6,7 @@ import { MAX_BODY_BYTES } from "@/lib/model/json";
 import { Problem } from "@/lib/model/problem";
 import { SECOND } from "@/lib/model/time";
 import type { PageListener } from "./pages";
+import { addressList, sourceOf } from "./sources";
 
 /** Rendering a page is as much work as this many calls of the API. */
 const PAGE_WEIGHT = 32;
@@ -52,21 +53,30 @@ function limitStrangersForm(incoming: IncomingMessage): void {
 }
 
 /**
- * Lets requests through to the pages as there is room, those of signed-in people apart from everyone else's.
- * `outages` counts how often a page has found the database down.
+ * Lets requests through to the pages as there is room, those of signed-in people apart from everyone else's, who
+ * take turns by where they come from. `outages` counts how often a page has found the database down.
  */
-export function inTurns(pages: PageListener, capacity: Capacity, secret: string, outages: () => number): PageListener {
+export function inTurns(
+  pages: PageListener,
+  capacity: Capacity,
+  { secret, trustedProxies }: { secret: string; trustedProxies: string[] },
+  outages: () => number,
+): PageListener {
+  const proxies = addressList(trustedProxies);
   const sessionOf = sessionReader(secret);
 
   async function admit(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
     const { method = "", url = "", headers } = incoming;
+    const source = sourceOf(incoming, proxies);
+    // The pages count wrong passwords by it, so a client may not choose it.
+    headers["x-forwarded-for"] = source;
     const session = await sessionOf(incoming);
     if (!session) limitStrangersForm(incoming);
     const size = headers["transfer-encoding"] ? MAX_BODY_BYTES : Number(headers["content-length"] ?? 0);
-    // Forms have a line of their own, so that the sign-in page still loads while passwords are being guessed.
+    // Forms have a room of their own, so that the sign-in page still loads while passwords are being guessed.
     const visit = session
       ? new Visit(capacity.people, session, outgoing)
-      : new Visit(capacity.visitors, method === "POST" ? "forms" : "pages", outgoing);
+      : new Visit(method === "POST" ? capacity.visitorsForms : capacity.visitors, source, outgoing);
     let deadline: NodeJS.Timeout | undefined;
     try {
       if (session && size > LARGE_BYTES) await visit.carry(size);

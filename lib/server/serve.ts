@@ -148,7 +148,7 @@ export async function serve({
     const pages = inTurns(
       await openPages(settings.host, port, settings.publicUrl),
       capacity,
-      cookieSecret,
+      { secret: cookieSecret, trustedProxies: settings.trustedProxies },
       () => outages,
     );
     gate.changes.listen(log.changed);

@@ -12,6 +12,8 @@ export interface Settings {
   port: number;
   /** HOLDPOINT_URL, without a slash at the end. */
   publicUrl: string | undefined;
+  /** The addresses and ranges whose `X-Forwarded-For` is believed. */
+  trustedProxies: string[];
   logLevel: string;
   /** Whether people may sign in with a password. */
   passwords: boolean;
@@ -21,6 +23,8 @@ export interface Settings {
 }
 
 export const databaseUrl = z.string().regex(/^postgres(ql)?:\/\//, "must begin with postgres:// or postgresql://");
+
+const addressOrRange = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
 
 const variables = z.object({
   HOLDPOINT_DATA: z.string().default("data"),
@@ -35,6 +39,14 @@ const variables = z.object({
       "must have no path, query or login: give Holdpoint a host of its own",
     )
     .optional(),
+  HOLDPOINT_TRUSTED_PROXIES: z
+    .string()
+    .transform((text) => text.split(/[\s,]+/).filter(Boolean))
+    .refine(
+      (entries) => entries.every((entry) => addressOrRange.safeParse(entry).success),
+      "must be IP addresses or ranges with commas between them, such as 127.0.0.1,10.0.0.0/8",
+    )
+    .default([]),
   HOLDPOINT_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
   HOLDPOINT_PASSWORD_SIGN_IN: z.enum(["on", "off"]).default("on"),
   HOLDPOINT_CHECKPOINT_KEY: z.string().optional(),
@@ -51,6 +63,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     host: set.HOLDPOINT_HOST,
     port: set.PORT,
     publicUrl: set.HOLDPOINT_URL?.origin,
+    trustedProxies: set.HOLDPOINT_TRUSTED_PROXIES,
     logLevel: set.HOLDPOINT_LOG_LEVEL,
     passwords: set.HOLDPOINT_PASSWORD_SIGN_IN === "on",
     signingFiles: {

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { searchTerms } from "@/lib/model/search-terms";
 import { eraseRequest } from "@/lib/operations/erasure/erase-request";
 import { indexPayloads } from "@/lib/operations/search/index-payloads";
-import { DEPLOY, DROP, NOTE, PAYMENT, times, until } from "@/tests/api/support";
+import { DEPLOY, DROP, NOTE, times, until } from "@/tests/api/support";
 import { emptyInstallation, setUpInstallation } from "@/tests/operating/installation";
 import { found } from "@/tests/search/support";
 import { CLI } from "@/tests/support/gate";
@@ -57,15 +57,23 @@ test("of many requests that share pages, none of the erased leaves a trace and a
   expect(await gate.store.engine.check()).toEqual([]);
 });
 
-test("a grant's values leave no copy where SQLite has moved them from", async () => {
-  const { agent, reviewer, folder, erase, sql } = await startErasing("sqlite");
-  const request = await reviewer.approve(await agent.submit({ ...PAYMENT, payload: { to: MARKER } }));
-  await agent.read(request.id, 30);
-  await reviewer.post("/grants", { request: request.id, digest: request.digest });
-  await sql(STRAY_COPY);
-  await erase(request);
-  expect(tracesIn(folder)).toEqual([]);
-  expect((await reviewer.get("/grants?show=all")).body.items).toMatchObject([{ state: "erased" }]);
+test("of grants whose rows have grown and moved, the erased leave no name or value and the others stay whole", async () => {
+  const { agent, reviewer, folder, erase } = await startErasing("sqlite");
+  const made = await times(40, async (n) => {
+    const payload = { to: `value${n}x`, [`name${n}x`]: "any" };
+    const request = await reviewer.approve(await agent.submit({ ...DEPLOY, action: `deploy${n}`, payload }));
+    const body = { request: request.id, digest: request.digest, free: [`/payload/name${n}x`] };
+    const grant = (await reviewer.post("/grants", body)).body;
+    await agent.post(`/requests/${request.id}/cancel`);
+    return { request, grant };
+  });
+  for (const { grant } of made) await reviewer.post(`/grants/${grant.id}/revoke`);
+  for (const { request } of made.slice(10)) await erase(request);
+  const bytes = bytesIn(folder);
+  const left = [...made.keys()].filter((n) => bytes.includes(`value${n}x`) || bytes.includes(`name${n}x`));
+  expect(left).toEqual([...Array(10).keys()]);
+  expect((await reviewer.get(`/grants/${made[9].grant.id}`)).text).toContain("value9x");
+  expect((await reviewer.get(`/grants/${made[10].grant.id}`)).body.fields).toEqual([]);
 });
 
 test("compact needs the file to itself, and leaves nothing but the rows", async () => {

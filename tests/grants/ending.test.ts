@@ -76,7 +76,8 @@ describe.each(ENGINES)("the end of a grant on %s", (engine) => {
     await agent.read(grant.request, 20);
     const stored = async (table) => JSON.stringify(await sql(`select * from ${table}`));
     expect(await stored("audit")).not.toMatch(/Quixote|diagnosis/);
-    expect(await stored("grants")).toMatch(/Quixote/);
+    expect(await stored("grants")).not.toMatch(/Quixote|diagnosis/);
+    expect(JSON.stringify(await read(grant))).toMatch(/Quixote/);
     await eraseRequest(gate, CLI, { id: grant.request, confirm: true });
     expect((await stored("grants")) + (await stored("contents"))).not.toMatch(/Quixote|diagnosis/);
     expect(await read(grant)).toMatchObject({ state: "erased", fields: [] });

@@ -7,7 +7,7 @@ import { startLimited } from "./support";
 
 const NAME = "holdpoint-0123abcd.session";
 
-test("a flood of sign-ins is refused, while the sign-in page and a signed-in person's forms are served", async () => {
+test("one source's flood of sign-ins is refused, while the sign-in page and a signed-in person's forms are served", async () => {
   let release = () => {};
   const released = new Promise<void>((resolve) => {
     release = resolve;

@@ -15,8 +15,6 @@ CREATE TABLE "grants" (
 	"target" text NOT NULL,
 	"key" text,
 	"fingerprint" text,
-	"free" text,
-	"fields" text,
 	"created_at" bigint NOT NULL,
 	"expires_at" bigint NOT NULL,
 	"open_until" bigint,
@@ -62,8 +60,10 @@ ALTER TABLE "requests" ADD COLUMN "quorum" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "lane" text;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "escalate_at" bigint;--> statement-breakpoint
 ALTER TABLE "requests" ADD COLUMN "grant_id" text;--> statement-breakpoint
+ALTER TABLE "sign_ins" ADD COLUMN "sources" text;--> statement-breakpoint
 ALTER TABLE "users" ADD COLUMN "subject" text;--> statement-breakpoint
 ALTER TABLE "users" ADD COLUMN "membership" text;--> statement-breakpoint
+ALTER TABLE "users" ADD COLUMN "term" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 CREATE UNIQUE INDEX "grants_id" ON "grants" USING btree ("id");--> statement-breakpoint
 CREATE INDEX "grants_key" ON "grants" USING btree ("key","open_until") WHERE "grants"."open_until" is not null;--> statement-breakpoint
 CREATE INDEX "grants_open" ON "grants" USING btree ("open_until") WHERE "grants"."open_until" is not null;--> statement-breakpoint
@@ -76,6 +76,7 @@ CREATE INDEX "requests_lane" ON "requests" USING btree ("lane",(seq * 1)) WHERE 
 CREATE INDEX "requests_original" ON "requests" USING btree ("original","seq") WHERE "requests"."original" is not null;--> statement-breakpoint
 CREATE INDEX "requests_escalation" ON "requests" USING btree ("escalate_at") WHERE "requests"."escalate_at" is not null;--> statement-breakpoint
 CREATE INDEX "requests_grant" ON "requests" USING btree ("grant_id","status","seq") WHERE "requests"."grant_id" is not null;--> statement-breakpoint
+CREATE INDEX "sign_ins_last" ON "sign_ins" USING btree ("last_at");--> statement-breakpoint
 CREATE INDEX "audit_request" ON "audit" USING btree ("request","seq") WHERE request <> seq;--> statement-breakpoint
 CREATE INDEX "audit_agent" ON "audit" USING btree ((case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq + 0));--> statement-breakpoint
 CREATE INDEX "audit_action" ON "audit" USING btree ("action_key",(case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq - 0)) WHERE "audit"."action_key" is not null;--> statement-breakpoint

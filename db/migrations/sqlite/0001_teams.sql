@@ -15,8 +15,6 @@ CREATE TABLE `grants` (
 	`target` text NOT NULL,
 	`key` text,
 	`fingerprint` text,
-	`free` text,
-	`fields` text,
 	`created_at` integer NOT NULL,
 	`expires_at` integer NOT NULL,
 	`open_until` integer,
@@ -79,8 +77,11 @@ CREATE INDEX `requests_grant` ON `requests` (`grant_id`,`status`,`seq`) WHERE "r
 CREATE INDEX `requests_agent` ON `requests` (`agent`,`status`,(seq + 0));--> statement-breakpoint
 CREATE INDEX `requests_action` ON `requests` (`action_key`,`agent`,`status`,(seq - 0)) WHERE "requests"."lane" is null;--> statement-breakpoint
 CREATE INDEX `requests_equal` ON `requests` (`fingerprint`,`status`,`seq`) WHERE "requests"."lane" is null;--> statement-breakpoint
+ALTER TABLE `sign_ins` ADD `sources` text;--> statement-breakpoint
+CREATE INDEX `sign_ins_last` ON `sign_ins` (`last_at`);--> statement-breakpoint
 ALTER TABLE `users` ADD `subject` text;--> statement-breakpoint
 ALTER TABLE `users` ADD `membership` text;--> statement-breakpoint
+ALTER TABLE `users` ADD `term` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 CREATE INDEX `findings_request` ON `findings` (`request_id`) WHERE "findings"."request_id" is not null;--> statement-breakpoint
 CREATE INDEX `idempotency_keys_request` ON `idempotency_keys` (`request`);--> statement-breakpoint
 UPDATE requests SET lane = agent || char(9) || action_key WHERE status = 'pending_approval';--> statement-breakpoint

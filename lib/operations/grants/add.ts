@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { GrantRow } from "@/db/queries/grants";
 import type { Tx } from "@/db/writer";
-import { sealText } from "@/lib/model/chain";
+import { seal, sealText } from "@/lib/model/chain";
+import { isPayloadErased } from "@/lib/model/erasure";
 import { invalidInput, parseInput, plain } from "@/lib/model/input";
 import { mayDecide, requireReviewer } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
@@ -53,7 +54,7 @@ async function refuseTwin(tx: Tx, grant: GrantRow): Promise<void> {
   if (twin) throw new Problem("already_exists", `The grant ${twin.grant.id} allows this already. Revoke it first.`);
 }
 
-function requireRoom(config: Config, { agent, action, free, createdAt }: GrantRow): void {
+function requireRoom(config: Config, { agent, action, createdAt }: GrantRow, free: string): void {
   const shapes = config.comparisons.get(agent)?.shapes.get(action.toLowerCase()) ?? [];
   const others = shapes.filter((shape) => shape.until > createdAt && JSON.stringify(shape.free) !== free);
   if (others.length < MAX_SHAPES) return;
@@ -72,7 +73,9 @@ export async function addGrant(gate: Gate, actor: Actor, input: unknown): Promis
     if (digest !== row.digest) throw new Problem("stale_digest", "The digest is not that of the approved request.");
     const fields = JSON.stringify({ fields: freed(offer.fields, chosen.free), moreFields: offer.moreFields });
     return gate.store.write<string>(async (tx) => {
-      if (isStale(tx, config) || (await tx.q.request(row.id))?.entry !== row.entry) throw new Stale();
+      const stored = await tx.q.request(row.id);
+      if (isStale(tx, config) || stored?.entry !== row.entry) throw new Stale();
+      if (isPayloadErased(stored)) throw notGrantable("its payload was erased");
       const user = await tx.q.user(actor.email);
       if (user?.revokedAt !== null || !mayDecide({ ...actor, role: user.role }))
         throw new Problem("forbidden", "You are no longer a reviewer.");
@@ -89,8 +92,6 @@ export async function addGrant(gate: Gate, actor: Actor, input: unknown): Promis
         target: targetOf(config.policy, row.action),
         key: likeness.keys[0] as string,
         fingerprint,
-        free: JSON.stringify(free),
-        fields,
         createdAt: at,
         expiresAt: at + lifeMs,
         openUntil: at + lifeMs,
@@ -101,7 +102,7 @@ export async function addGrant(gate: Gate, actor: Actor, input: unknown): Promis
         endedBy: null,
       };
       await refuseTwin(tx, grant);
-      requireRoom(config, grant);
+      requireRoom(config, grant, JSON.stringify(free));
       await tx.q.saveGrant(grant);
       const { agent, action, rules } = offer;
       appendAudit(tx, {
@@ -110,7 +111,11 @@ export async function addGrant(gate: Gate, actor: Actor, input: unknown): Promis
         at,
         request: row,
         data: { grant: grant.id, agent, action, digest, rules, expiresAt: iso(grant.expiresAt), uses },
-        contents: { detail: sealText(free.length > 0 ? `May vary: ${free.join(", ")}` : "No field may vary.") },
+        contents: {
+          detail: sealText(free.length > 0 ? `May vary: ${free.join(", ")}` : "No field may vary."),
+          fields: seal(fields),
+          free: seal(JSON.stringify(free)),
+        },
       });
       touchConfig(tx);
       return grant.id;

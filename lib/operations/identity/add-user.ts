@@ -6,7 +6,7 @@ import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
-import { issueCredential, linkTo, requirePasswords } from "@/lib/records/identity/credentials";
+import { issueCredential, linkTo, requirePasswords, termAs } from "@/lib/records/identity/credentials";
 
 const person = z.strictObject({ email, role, password: password.optional() });
 
@@ -17,10 +17,19 @@ export async function addUser(gate: Gate, actor: Actor, input: unknown): Promise
   if (password !== undefined) requirePasswords(gate);
   const passwordHash = password === undefined ? null : await hashPassword(password);
   return gate.store.write(async (tx) => {
-    if ((await tx.q.user(email))?.revokedAt === null)
-      throw new Problem("already_exists", `${email} has an account already.`);
+    const known = await tx.q.user(email);
+    if (known?.revokedAt === null) throw new Problem("already_exists", `${email} has an account already.`);
     const at = gate.now();
-    await tx.q.saveUser({ email, role, passwordHash, createdAt: at, revokedAt: null, subject: null, membership: null });
+    await tx.q.saveUser({
+      email,
+      role,
+      term: termAs(role, known),
+      passwordHash,
+      createdAt: at,
+      revokedAt: null,
+      subject: null,
+      membership: null,
+    });
     if (role === "admin") await tx.q.deleteCredentials(["setup"]);
     appendAudit(tx, { type: "user.added", actor, at, data: { email, role } });
     return passwordHash || !gate.passwords

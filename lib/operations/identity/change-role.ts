@@ -6,7 +6,7 @@ import type { Actor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { endGrantsOf } from "@/lib/records/grants/end";
-import { activeUser, followsGroups, keepAnAdmin } from "@/lib/records/identity/credentials";
+import { activeUser, followsGroups, keepAnAdmin, termAs } from "@/lib/records/identity/credentials";
 
 const change = z.strictObject({ email, role });
 
@@ -19,7 +19,7 @@ export async function changeRole(gate: Gate, actor: Actor, input: unknown): Prom
     if (followsGroups(gate, user))
       throw new Problem("wrong_status", `The role of ${email} follows their groups. Change those at the provider.`);
     await keepAnAdmin(gate, tx.q, actor, user);
-    await tx.q.saveUser({ ...user, role, membership: null });
+    await tx.q.saveUser({ ...user, role, term: termAs(role, user), membership: null });
     appendAudit(tx, { type: "user.role_changed", actor, at: gate.now(), data: { email, role, was: user.role } });
     if (role === "auditor") await endGrantsOf(tx, { person: email }, { actor, at: gate.now() });
     return { email };

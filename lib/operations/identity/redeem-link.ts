@@ -5,7 +5,7 @@ import { sha256 } from "@/lib/model/secrets";
 import type { UserActor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
-import { linkedUser, requirePasswords } from "@/lib/records/identity/credentials";
+import { linkedUser, requirePasswords, termAs } from "@/lib/records/identity/credentials";
 
 const form = z.strictObject({ token: z.string(), email: z.string().optional(), password });
 
@@ -29,7 +29,7 @@ export async function redeemLink(gate: Gate, input: unknown): Promise<{ email: s
         subject: null,
         membership: null,
       } as const);
-    await tx.q.saveUser({ ...user, passwordHash });
+    await tx.q.saveUser({ ...user, passwordHash, term: termAs(user.role, await tx.q.user(user.email)) });
     await tx.q.deleteCredentials(["password", "session"], user.email);
     if (!invited) await tx.q.deleteCredentials(["setup"]);
     await tx.q.deleteSignIns(sha256(user.email));

@@ -9,7 +9,7 @@ import { activeUser, keepAnAdmin } from "@/lib/records/identity/credentials";
 
 const person = z.strictObject({ email });
 
-/** Ends the person's password, sessions, tokens and links. Their approvals no longer let anything start. */
+/** Ends the person's password, sessions, tokens and links. Their approvals no longer let anything start, even if they are added again. */
 export async function revokeUser(gate: Gate, actor: Actor, input: unknown): Promise<{ email: string }> {
   requireAdmin(actor);
   const { email } = parseInput(person, input);

@@ -10,7 +10,7 @@ import type { Admission, Claims, Denial } from "@/lib/model/types/sign-in";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { endGrantsOf } from "@/lib/records/grants/end";
-import { isLastAdmin, issueCredential, PROVIDER_SESSION } from "@/lib/records/identity/credentials";
+import { isLastAdmin, issueCredential, PROVIDER_SESSION, termAs } from "@/lib/records/identity/credentials";
 
 const via = "oidc";
 
@@ -18,7 +18,7 @@ const via = "oidc";
 async function isNewStranger({ q }: Tx, subject: string, at: number): Promise<boolean> {
   const emailHash = sha256(subject);
   if (at - ((await q.signIns(emailHash))?.lastAt ?? 0) < HOUR) return false;
-  await q.saveSignIns({ emailHash, count: 1, lastAt: at });
+  await q.saveSignIns({ emailHash, count: 1, lastAt: at, sources: null });
   await q.deleteSignInsBefore(at - DAY);
   return true;
 }
@@ -33,7 +33,8 @@ async function grant(tx: Tx, known: UserRow | undefined, email: string, role: Ro
   if (role === "admin") await tx.q.deleteCredentials(["setup"]);
   if (role === "auditor") await endGrantsOf(tx, { person: email }, { actor: SYSTEM, at });
   const createdAt = known?.createdAt ?? at;
-  return { email, role, passwordHash: null, createdAt, revokedAt: null, subject: null, membership: "member" };
+  const term = termAs(role, known);
+  return { email, role, term, passwordHash: null, createdAt, revokedAt: null, subject: null, membership: "member" };
 }
 
 /** The account that this person may use, as it is from now on. */

@@ -42,7 +42,8 @@ export async function resolveRequest(
         "wrong_status",
         `A retry would run it twice: the equal request ${other.id} is ${other.status}.`,
       );
-    recordDecision(tx, row, { decision: resolution, actor, at: gate.now(), note });
+    const deciders = await tx.q.decidersAmong([actor.email]);
+    recordDecision(tx, row, { decision: resolution, actor, deciders, at: gate.now(), note });
     return row;
   });
   return answer(gate, actor, resolved, caller);

@@ -50,7 +50,7 @@ async function eraseOutputs(tx: Tx, reports: AuditRow[]): Promise<void> {
         await tx.q.replaceDraft(id, JSON.stringify(rest));
     }
   }
-  await tx.q.rewriteTable("outbox");
+  await tx.q.rewriteOutbox();
 }
 
 /** Erases the copies of contents, and the hashes of them that have no salt: with one of those, a guess could be confirmed. */
@@ -65,9 +65,7 @@ export async function eraseDerived(
     await keepFromRetries(tx, requests);
     await tx.q.forgetPayloadHashes(seqs);
     await eraseMarks(tx, requests);
-    const hadGrants = (await tx.q.grantsFrom(seqs)).some(({ fields }) => fields !== null);
     await eraseGrantsFrom(tx, seqs, by);
-    if (hadGrants) await tx.q.rewriteTable("grants");
   }
   if (parts.includes("results")) {
     await tx.q.forgetResultHashes(seqs);

@@ -64,11 +64,11 @@ export async function endGrantsOf(tx: Tx, owner: { agent: string } | { person: s
   await endGrants(tx, await tx.q.unendedGrants(owner, act.at), "agent" in owner ? "agent_revoked" : "maker_left", act);
 }
 
-/** Removes all that grants keep of these requests' contents, and ends those that have not ended or expired. */
+/** Removes the hashes that grants keep of these requests' contents, and ends those that have not ended or expired. */
 export async function eraseGrantsFrom(tx: Tx, requestSeqs: number[], act: Act): Promise<void> {
   const running: GrantRow[] = [];
   for (const grant of await tx.q.grantsFrom(requestSeqs)) {
-    const emptied = { ...grant, key: null, fingerprint: null, free: null, fields: null, openUntil: null };
+    const emptied = { ...grant, key: null, fingerprint: null, openUntil: null };
     if (grant.ending === null && grant.expiresAt > act.at) running.push(emptied);
     else await tx.q.saveGrant(emptied);
   }

@@ -10,7 +10,7 @@ export async function loadComparisons(q: Queries, now: number): Promise<Map<stri
   for (const { agent, action, free, until } of await q.openShapes(now)) {
     const { shapes } = comparisons.get(agent) ?? { shapes: new Map<string, Shape[]>() };
     const key = action.toLowerCase();
-    shapes.set(key, [...(shapes.get(key) ?? []), { free: JSON.parse(free as string), until: until as number }]);
+    shapes.set(key, [...(shapes.get(key) ?? []), { free: JSON.parse(free), until: until as number }]);
     comparisons.set(agent, { shapes });
   }
   return comparisons;

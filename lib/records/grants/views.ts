@@ -26,13 +26,14 @@ function stateOf(grant: GrantRow, policy: Policy, now: number): GrantState {
 export async function grantViews(gate: Gate, grants: GrantRow[]): Promise<GrantView[]> {
   const { policy } = await gate.config.current();
   const waiting = await gate.store.read.grantedWaitingCounts(grants.map(({ id }) => id));
+  const fields = await gate.store.read.grantFields(grants.map(({ seq }) => seq));
   return grants.map((grant) => ({
     id: grant.id,
     state: stateOf(grant, policy, gate.now()),
     agent: grant.agent,
     action: grant.action,
     request: grant.requestId,
-    ...(grant.fields === null ? { fields: [], moreFields: 0 } : JSON.parse(grant.fields)),
+    ...(JSON.parse(fields.get(grant.seq) ?? "null") ?? { fields: [], moreFields: 0 }),
     rules: holdsOf(grant).map(({ rule }) => rule),
     by: grant.person,
     createdAt: iso(grant.createdAt),

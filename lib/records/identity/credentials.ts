@@ -120,3 +120,10 @@ export async function keepAnAdmin(gate: Gate, q: Queries, actor: Actor, leaving:
   if (actor.kind === "cli" || !(await isLastAdmin(gate, q, leaving))) return;
   throw new Problem("last_admin", `${leaving.email} is the only admin who can sign in. Add another one first.`);
 }
+
+/** The term in which the person will hold this role. With a new one, no approval that they gave before counts. */
+export function termAs(role: UserRow["role"], known: UserRow | undefined): number {
+  if (!known) return 0;
+  const returns = role !== "auditor" && (known.revokedAt !== null || known.role === "auditor");
+  return known.term + (returns ? 1 : 0);
+}

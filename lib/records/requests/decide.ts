@@ -3,7 +3,7 @@ import type { RequestRow } from "@/db/rows";
 import type { Batch, Tx } from "@/db/writer";
 import type { ExactObject, JsonText } from "@/lib/model/json";
 import { Problem } from "@/lib/model/problem";
-import { amongDeciders } from "@/lib/model/quorum";
+import { amongDeciders, type Deciders } from "@/lib/model/quorum";
 import type { UserActor } from "@/lib/model/types/identity";
 import { Stale } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
@@ -50,7 +50,13 @@ export async function requirePending(q: Queries, row: RequestRow): Promise<void>
   throw new Problem("already_decided", `${last.person} has already ${verb} this request.`, { decidedBy: last.person });
 }
 
-async function approve(tx: Tx, row: RequestRow, said: Prepared, at: number): Promise<Problem | null> {
+async function approve(
+  tx: Tx,
+  row: RequestRow,
+  said: Prepared,
+  deciders: Deciders,
+  at: number,
+): Promise<Problem | null> {
   const { actor, judgement, edit, note, preview } = said;
   const { config } = judgement;
   const quorum = quorumOf(row);
@@ -64,11 +70,11 @@ async function approve(tx: Tx, row: RequestRow, said: Prepared, at: number): Pro
       return new Problem("stale_digest", "The edit would no longer do what its preview showed. Look at it again.");
     if (!(await recordEdit(tx, row, assessed, { config, actor, at, note, previewed: Boolean(preview) }))) return null;
   }
-  recordDecision(tx, row, { decision: "approve", actor, at, note });
+  recordDecision(tx, row, { decision: "approve", actor, deciders, at, note });
   return null;
 }
 
-async function decideOne(tx: Tx, row: RequestRow, said: Prepared, deciders: Set<string>): Promise<Problem | null> {
+async function decideOne(tx: Tx, row: RequestRow, said: Prepared, deciders: Deciders): Promise<Problem | null> {
   const { actor, decision, note, judgement } = said;
   const at = said.now();
   const late = expireIfOverdue(tx, row, at);
@@ -80,7 +86,7 @@ async function decideOne(tx: Tx, row: RequestRow, said: Prepared, deciders: Set<
   const stop = clear(tx, row, judgement, at);
   if (stop) return stop;
   setQuorum(row, amongDeciders(quorumOf(row), deciders));
-  const refusal = await approve(tx, row, said, at);
+  const refusal = await approve(tx, row, said, deciders, at);
   // The new verdict stands, with its share of the limits and its say in who decides.
   if (refusal && judgement.ruling) requeue(tx, row);
   return refusal;
@@ -88,7 +94,8 @@ async function decideOne(tx: Tx, row: RequestRow, said: Prepared, deciders: Set<
 
 const decideAll: Batch<Prepared, RequestRow> = async (tx, all) => {
   const rows = await tx.q.requestsBySeq(all.map(({ judgement }) => judgement.seen.seq));
-  const deciders = await loadDeciders(tx.q, [...rows.values()]);
+  const approving = all.flatMap(({ decision, actor }) => (decision === "approve" ? actor.email : []));
+  const deciders = await loadDeciders(tx.q, [...rows.values()], approving);
   const results: (RequestRow | Error)[] = [];
   for (const said of all) {
     const row = rows.get(said.judgement.seen.seq);

@@ -3,7 +3,7 @@ import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { sealText } from "@/lib/model/chain";
 import { isPayloadErased } from "@/lib/model/erasure";
-import { isMet, withApproval } from "@/lib/model/quorum";
+import { type Deciders, isMet, withBoundApproval } from "@/lib/model/quorum";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { UserActor } from "@/lib/model/types/identity";
 import type { DecisionView, Resolution, Status } from "@/lib/model/types/request";
@@ -15,6 +15,8 @@ import { forgetApprovals, quorumOf, setQuorum } from "./waiting";
 export interface Decision {
   decision: DecisionView["decision"];
   actor: UserActor;
+  /** As read under the lock. A yes counts only if they include the actor. */
+  deciders?: Deciders;
   at: number;
   note?: string | null;
   /** Holdpoint's own words on it. */
@@ -35,11 +37,12 @@ const EFFECTS: Record<Decision["decision"], Pick<Change, "status" | "code" | "ty
  * Records what a person said, bound to the request's digest, and moves the request accordingly. An approval that
  * leaves others to be given moves nothing. Whether a retry has the approvals it needs is checked before it starts.
  */
-export function recordDecision(tx: Tx, row: RequestRow, { decision, actor, at, note, detail, unseen }: Decision): void {
+export function recordDecision(tx: Tx, row: RequestRow, made: Decision): void {
+  const { decision, actor, deciders = new Map(), at, note, detail, unseen } = made;
   // Nobody who approved it has said that it may run a second time.
   if (decision === "retry" && mayHaveRun(row) && !row.idempotent) forgetApprovals(row);
   const isYes = decision === "approve" || (decision === "retry" && !unseen);
-  if (isYes) setQuorum(row, withApproval(quorumOf(row), actor.email));
+  if (isYes) setQuorum(row, withBoundApproval(quorumOf(row), actor.email, deciders));
   const isPartial = decision === "approve" && !isMet(quorumOf(row));
   if (isYes && !isPartial) row.approved = 1;
   if (decision === "approve" && !isPartial && row.code === "duplicate") countOverruled(tx, row.agent, "duplicate");

@@ -4,7 +4,7 @@ import { explainStop } from "@/lib/model/cause";
 import { sealText } from "@/lib/model/chain";
 import { SYSTEM } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
-import { amongDeciders, isMet, isStrict } from "@/lib/model/quorum";
+import { amongDeciders, type Deciders, isMet, isStrict } from "@/lib/model/quorum";
 import { SECOND } from "@/lib/model/time";
 import { isPaused } from "@/lib/records/config";
 import { loadGrantCheck } from "@/lib/records/grants/recheck";
@@ -27,8 +27,8 @@ function hold(tx: Tx, row: RequestRow, { code, rule }: Stop, at: number): Proble
   return new Problem("wrong_status", `The request is now held (${guard}): a person must approve it.`);
 }
 
-/** Sends it back if an approver no longer decides, or the policy has come to ask for more. */
-function recount(tx: Tx, row: RequestRow, deciders: Set<string>, at: number): Problem | null {
+/** Sends it back if an approver has lost the right to decide since, or the policy has come to ask for more. */
+function recount(tx: Tx, row: RequestRow, deciders: Deciders, at: number): Problem | null {
   if (row.quorum === null) return null;
   const quorum = amongDeciders(quorumOf(row), deciders);
   if (isMet(quorum) || !(row.approved || quorum.needs.some(isStrict))) return null;

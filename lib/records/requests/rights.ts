@@ -3,17 +3,30 @@ import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import { mayDecide } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
-import { amongDeciders, approvalOf, awaits, hasSay, missingWords, type Quorum } from "@/lib/model/quorum";
+import {
+  amongDeciders,
+  approvalOf,
+  awaits,
+  type Deciders,
+  hasSay,
+  missingWords,
+  type Quorum,
+} from "@/lib/model/quorum";
 import type { Actor } from "@/lib/model/types/identity";
 import type { InboxFilter, InboxItem, RequestSummary, Rights } from "@/lib/model/types/request";
 import type { Judgement } from "./rejudge";
 import { summaries } from "./views";
 import { quorumOf } from "./waiting";
 
-/** Of those who have approved these requests, the ones who are reviewers or admins now. */
-export async function loadDeciders(q: Queries, rows: Pick<RequestRow, "quorum">[]): Promise<Set<string>> {
-  const people = new Set<string>(rows.flatMap(({ quorum }) => (quorum ? JSON.parse(quorum).approved : [])));
-  return new Set(people.size === 0 ? [] : await q.decidersAmong([...people]));
+/** Of those who have approved these requests, and of `others`, the ones who are reviewers or admins now. */
+export async function loadDeciders(
+  q: Queries,
+  rows: Pick<RequestRow, "quorum">[],
+  others: string[] = [],
+): Promise<Deciders> {
+  const approvers: string[] = rows.flatMap(({ quorum }) => (quorum ? JSON.parse(quorum).approved : []));
+  const people = new Set([...approvers, ...others]);
+  return people.size === 0 ? new Map() : q.decidersAmong([...people]);
 }
 
 /** The quorum as a decision would find it: by today's policy, and today's reviewers. */

@@ -1,7 +1,7 @@
 import { laneOf, queueOf } from "@/db/lanes";
 import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
-import { escalations, isStrict, type Quorum } from "@/lib/model/quorum";
+import { escalations, isStrict, type Quorum, termOfApproval } from "@/lib/model/quorum";
 import { shortHash } from "@/lib/model/secrets";
 import type { Need } from "@/lib/model/types/verdict";
 
@@ -43,7 +43,8 @@ export function joinQueue(tx: Tx, row: RequestRow): void {
   if (row.quorum !== null) {
     const quorum = quorumOf(row);
     const { needs, approved, escalated } = quorum;
-    if (needs.some(isStrict)) audience = shortHash(JSON.stringify([needs, approved.toSorted(), escalated]));
+    const yeses = approved.toSorted().map((person) => [person, termOfApproval(quorum, person)]);
+    if (needs.some(isStrict)) audience = shortHash(JSON.stringify([needs, yeses, escalated]));
     const times = escalations(quorum).map(({ at }) => at);
     row.escalateAt = times.length > 0 ? Math.min(...times) : null;
   }
