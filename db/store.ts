@@ -4,7 +4,6 @@ import type { Engine } from "./engine";
 import { unavailable } from "./errors";
 import { migrate } from "./migrate";
 import { type Queries, queriesFor } from "./queries/queries";
-import type { Open } from "./transaction";
 import { type Batch, type Commit, type Tx, Writer } from "./writer";
 
 /** A SQLite file, or a PostgreSQL database. Commits to a `throwAway` file do not wait for the disk. */
@@ -59,7 +58,7 @@ export async function openStore(location: Location): Promise<Store> {
   const engine = await openEngine(location);
   const listeners: ((commit: Commit) => void)[] = [];
   const writer = new Writer(engine, (commit) => {
-    engine.reader.waiting.index.follow((commit as Open).before, commit.state, commit.requests);
+    engine.reader.waiting.index.follow(commit.before, commit.state, commit.requests);
     for (const listener of listeners) listener(commit);
   });
   return {

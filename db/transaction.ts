@@ -22,6 +22,7 @@ export type Batch<Input, Result> = (tx: Tx, inputs: Input[]) => Promise<(Result 
 export interface Commit {
   /** The chain's length before the transaction. */
   from: number;
+  before: StateRow;
   state: StateRow;
   requests: RequestRow[];
 }
@@ -37,7 +38,6 @@ export interface Job {
 
 export interface Open extends Commit {
   connection: Connection;
-  before: StateRow;
   /** Run after the commit, never before. */
   answers: (() => void)[];
 }

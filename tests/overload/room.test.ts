@@ -19,6 +19,9 @@ test("lines take turns, however long one of them is", async () => {
   for (const who of ["a", "a", "a", "a", "b", "b"]) void ask(who);
   await leave("first", 4);
   expect(entered).toEqual(["a", "b", "a", "b"]);
+  // A call that is left in line would be refused a minute later, in the middle of another test.
+  await leave("b", 2);
+  expect(entered.slice(4)).toEqual(["a", "a"]);
 });
 
 test("small calls do not pass a large one for ever, but a caller who holds nothing does", async () => {

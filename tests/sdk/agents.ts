@@ -152,6 +152,9 @@ export const openaiTools = (act, more = {}) =>
 
 export const runner = new Runner({ tracingDisabled: true });
 
+// The library listens for unhandled rejections, and vitest reports none while there is a listener beside its own.
+for (const listener of process.listeners("unhandledRejection").slice(1)) process.off("unhandledRejection", listener);
+
 const onOpenai = (stream) => (script, act, options) => {
   const model = openaiModel(script);
   const agent = guardAgent(new Agent({ name: "model", model, tools: openaiTools(act) }), options);

@@ -36,7 +36,7 @@ export async function resolveRequest(
       const why = row.status === "unverified" ? "it ran" : "only the agent can run it";
       throw new Problem("wrong_status", `The request cannot be retried, because ${why}.`);
     }
-    const other = resolution === "retry" && (await loadSuccessors(tx.q, [row]))(row);
+    const other = resolution === "retry" && (await loadSuccessors(tx, [row]))(row);
     if (other)
       throw new Problem(
         "wrong_status",

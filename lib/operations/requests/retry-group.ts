@@ -28,10 +28,10 @@ export async function retryGroup(
   return gate.store.write(async (tx) => {
     const rows = await tx.q.attentionRequests(group, Number.MAX_SAFE_INTEGER);
     const equals = await Equals.load(
-      tx.q,
+      tx,
       rows.map((row) => row.fingerprint),
     );
-    const successorOf = await loadSuccessors(tx.q, rows);
+    const successorOf = await loadSuccessors(tx, rows);
     const at = gate.now();
     let retried = 0;
     for (const row of rows) {

@@ -79,7 +79,7 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
       now,
     ),
     equals: await Equals.load(
-      tx.q,
+      tx,
       places.map(({ fingerprint }) => fingerprint),
     ),
     pending: await tx.q.pendingCounts([...new Set(admissions.map(({ actor }) => actor.name))]),

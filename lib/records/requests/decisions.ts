@@ -1,4 +1,3 @@
-import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { sealText } from "@/lib/model/chain";
@@ -79,13 +78,11 @@ const SUCCEEDING: Status[] = ["approved", "executing", "completed", "unverified"
  * Loads what it takes to find, for each of these requests, the equal one that a retry would repeat: one that is
  * about to run, runs, or has run since. One that has run and was erased is the request's `related`.
  */
-export async function loadSuccessors(
-  q: Queries,
-  rows: RequestRow[],
-): Promise<(row: RequestRow) => RequestRow | undefined> {
+export async function loadSuccessors(tx: Tx, rows: RequestRow[]): Promise<(row: RequestRow) => RequestRow | undefined> {
+  const { q } = tx;
   const fingerprints = [...new Set(rows.flatMap(fingerprintsOf))];
   const lastChanged = await q.requestsBySeq(await q.lastChangedEqualSeqs(fingerprints, SUCCEEDING));
-  const equals = await Equals.load(q, fingerprints, lastChanged.values());
+  const equals = await Equals.load(tx, fingerprints, lastChanged.values());
   const erased = new Map<string | null, RequestRow>();
   for (const id of new Set(rows.flatMap(({ related }) => related ?? []))) {
     const other = await q.request(id);

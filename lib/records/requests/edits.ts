@@ -85,7 +85,7 @@ export async function assessEdit(
         ? { code: raised.stop.code, rule: raised.stop.rule }
         : full;
 
-  const equals = await Equals.load(tx.q, [fingerprint]);
+  const equals = await Equals.load(tx, [fingerprint]);
   const hazard = equals.hazardTo({ ...row, ...rulingColumns(ruling, config), fingerprint });
   const twin =
     hazard ?? equals.newest(fingerprint, (status, { seq }) => seq !== row.seq && (isOpen(status) || isInDoubt(status)));

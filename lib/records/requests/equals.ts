@@ -1,5 +1,5 @@
-import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
+import type { Tx } from "@/db/writer";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import { DAY } from "@/lib/model/time";
 import type { Flag, Status } from "@/lib/model/types/request";
@@ -12,9 +12,9 @@ export class Equals {
   readonly #rows = new Map<string, RequestRow[]>();
 
   /** Rows in `own` stand in for their stored copies, so that what the unit does to them is seen. */
-  static async load(q: Queries, fingerprints: string[], own: Iterable<RequestRow> = []): Promise<Equals> {
+  static async load({ q, state }: Tx, fingerprints: string[], own: Iterable<RequestRow> = []): Promise<Equals> {
     const distinct = [...new Set(fingerprints)];
-    const waiting = distinct.length === 0 ? [] : await q.waitingEqualSeqs(distinct, 1);
+    const waiting = distinct.length === 0 ? [] : await q.waitingEqualSeqs(distinct, 1, state);
     const rows = await q.requestsBySeq([...waiting, ...(await q.newestEqualSeqs(distinct))]);
     for (const row of own) rows.set(row.seq, row);
     const equals = new Equals();

@@ -72,7 +72,7 @@ export async function loadReadiness(
   const rows = judged.map(({ row }) => row);
   const careful = judged.filter(({ row, judgement }) => needsCare(row) || judgement.ruling);
   const equals = await Equals.load(
-    tx.q,
+    tx,
     careful.map(({ row }) => row.fingerprint),
     rows,
   );
