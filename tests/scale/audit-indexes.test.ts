@@ -25,7 +25,7 @@ async function filledLog(engine) {
     kind: fc.constantFrom("first", "later", "loose"),
     pause: mostly(0, 1, 7),
   });
-  let [at, request] = [Date.now() + 60_000, null];
+  let [at, request] = [gate.now() + 60_000, null];
   const values = fc.sample(entry, { seed: 8, numRuns: COUNT }).map((made, n) => {
     const seq = START + n;
     at += made.pause;

@@ -17,9 +17,12 @@ import { query } from "./postgres.mjs";
 
 export const CLI = { kind: "cli" };
 
-/** Real time plus whatever a test has skipped. */
+/** Far from the turn of an hour or a day, at which runs and limits start anew, and after any real clock's time. */
+const START = Date.parse("2098-06-10T12:10:00Z");
+
+/** It starts at the same time in every test, runs at the real pace, and can skip ahead. */
 export function createClock() {
-  let skipped = 0;
+  let skipped = START - Date.now();
   return {
     now: () => Date.now() + skipped,
     advance(ms) {

@@ -4,7 +4,9 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { HOUR } from "@/lib/model/time";
 import { apiClient } from "./client";
 
 export const PASSWORD = "correct horse battery";
@@ -79,8 +81,15 @@ export function createInstallation(extraEnv = {}, bin = BIN) {
   };
 }
 
+/** A process has the real clock, and at the turn of the hour an agent's run and a day's figures start anew. */
+async function avoidTheHour() {
+  const leftMs = HOUR - (Date.now() % HOUR);
+  if (leftMs < 20_000) await sleep(leftMs);
+}
+
 /** The production build, serving throw-away data. `link` is the first-run link. */
 export async function startServer({ policy = undefined, env = {} } = {}) {
+  await avoidTheHour();
   const installation = createInstallation(env);
   if (policy) await installation.applyPolicy(policy);
   const node = await installation.serve();
