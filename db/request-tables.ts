@@ -1,4 +1,4 @@
-import { isNotNull, isNull, sql } from "drizzle-orm";
+import { isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import type { OutcomeKind } from "@/lib/model/types/call";
 import type { CauseCode, DecisionView, Status } from "@/lib/model/types/request";
 import type { Effect } from "@/lib/model/types/verdict";
@@ -14,6 +14,18 @@ export const COMPLETED_WRITE = sql`status = 'completed' and read_only = 0`;
 export const ORDER_IN_AGENT = sql`(seq + 0)`;
 export const ORDER_IN_ACTION = sql`(seq - 0)`;
 export const ORDER_IN_LANE = sql`(seq * 1)`;
+
+/**
+ * The index of equal requests begins with this. Those that are about to run, or run, are few and share a few pages,
+ * so a request changes a page of its own only once, when it ends.
+ */
+const underWay = (status: string): SQL =>
+  sql.raw(`(case when ${status} = 'approved' or ${status} = 'executing' then 1 else 0 end)`);
+
+/** What a query must say to use that index: for any status, and for the one that an expression gives. */
+export const AMONG_EQUALS = sql`lane is null and ${underWay("status")} in (0, 1)`;
+export const equalsWith = (status: string): SQL =>
+  sql`lane is null and ${underWay("status")} = ${underWay(status)} and status = ${sql.raw(status)}`;
 
 /** Requests, all that belongs to each, and the counts of those that wait. */
 export function defineRequestTables({ table, index, uniqueIndex, primaryKey, text, int }: Dialect) {
@@ -105,7 +117,7 @@ export function defineRequestTables({ table, index, uniqueIndex, primaryKey, tex
         index("requests_grant").on(t.grantId, t.status, t.seq).where(isNotNull(t.grantId)),
         index("requests_run").on(t.run, t.seq),
         // Those that wait are in `waiting-index.ts`.
-        index("requests_equal").on(t.fingerprint, t.status, t.seq).where(isNull(t.lane)),
+        index("requests_equal").on(underWay("status"), t.fingerprint, t.status, t.seq).where(isNull(t.lane)),
         index("requests_written").on(t.run, t.agent, t.entry).where(COMPLETED_WRITE),
         index("requests_due").on(t.connector, t.dueAt).where(isNotNull(t.dueAt)),
         index("requests_deadline").on(t.deadlineAt).where(isNotNull(t.deadlineAt)),

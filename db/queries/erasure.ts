@@ -1,6 +1,7 @@
 import { and, asc, between, desc, eq, gt, inArray, isNotNull, isNull, like, lte, ne, type SQL, sql } from "drizzle-orm";
 import { replacing } from "@/db/columns";
 import type { Connection } from "@/db/engine";
+import { AMONG_EQUALS } from "@/db/request-tables";
 import type { AuditRow, ContentKey, FindingRow, RequestRow, Row } from "@/db/rows";
 import { ERASED_FINGERPRINT, ERASURE_TYPES } from "@/lib/model/erasure";
 import { manyRows } from "./statement";
@@ -57,7 +58,7 @@ export function erasureQueries(connection: Connection) {
         .where(
           and(
             inArray(requests.fingerprint, [fingerprint, original ?? fingerprint]),
-            isNull(requests.lane),
+            AMONG_EQUALS,
             // As an expression it only filters, which keeps the engine off the index of all rejected requests.
             sql`${requests.status} || '' = 'rejected'`,
             eq(requests.code, "already_rejected"),
@@ -77,9 +78,7 @@ export function erasureQueries(connection: Connection) {
           .limit(limit);
       const rows = [
         ...(await newest(inArray(requests.seq, await waitingEqualSeqs(fingerprints, limit)))),
-        ...(await newest(
-          and(inArray(requests.fingerprint, fingerprints), isNull(requests.lane), ne(requests.seq, seq)),
-        )),
+        ...(await newest(and(inArray(requests.fingerprint, fingerprints), AMONG_EQUALS, ne(requests.seq, seq)))),
       ];
       return [...new Set(rows.sort((one, other) => other.seq - one.seq).map(({ id }) => id))].slice(0, limit);
     },
@@ -91,7 +90,7 @@ export function erasureQueries(connection: Connection) {
         .where(
           and(
             inArray(requests.fingerprint, fingerprints),
-            isNull(requests.lane),
+            AMONG_EQUALS,
             inArray(requests.status, ["failed", "outcome_unknown"]),
             isNotNull(requests.attention),
           ),

@@ -1,6 +1,6 @@
-import { and, asc, desc, eq, gt, gte, inArray, isNotNull, isNull, ne, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, gte, inArray, isNotNull, ne, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
-import { COMPLETED_WRITE, ORDER_IN_AGENT } from "@/db/request-tables";
+import { AMONG_EQUALS, COMPLETED_WRITE, equalsWith, ORDER_IN_AGENT } from "@/db/request-tables";
 import type { RequestRow, Row, RunRow } from "@/db/rows";
 import { STATUSES } from "@/lib/model/status";
 import type { Status } from "@/lib/model/types/request";
@@ -17,7 +17,7 @@ export function repeatQueries({ db, tables, anyOf, each }: Connection) {
       .select({ fingerprint: sql<string>`f.value`, edited: edited.mapWith(Number) })
       .from(sql`${each("fingerprints")} as f`)
       .where(
-        sql`coalesce((select 1 from requests where fingerprint = f.value and lane is null limit 1), ${edited}) is not null`,
+        sql`coalesce((select 1 from requests where fingerprint = f.value and ${AMONG_EQUALS} limit 1), ${edited}) is not null`,
       ),
   );
   /** For each fingerprint and status, the request that is last in this order. */
@@ -25,7 +25,7 @@ export function repeatQueries({ db, tables, anyOf, each }: Connection) {
     order: "seq" | "entry",
   ): ((fingerprints: string[], statuses: readonly Status[]) => Promise<number[]>) => {
     const seq = sql<number | null>`(select seq from requests
-      where fingerprint = f.value and status = s.value and lane is null order by ${sql.raw(order)} desc limit 1)`;
+      where fingerprint = f.value and ${equalsWith("s.value")} order by ${sql.raw(order)} desc limit 1)`;
     const last = statement(() => db.select({ seq }).from(sql`${each("fingerprints")} as f, ${each("statuses")} as s`));
     return async (fingerprints, statuses) => {
       const rows = await last({ fingerprints: JSON.stringify(fingerprints), statuses: JSON.stringify(statuses) });
@@ -40,8 +40,7 @@ export function repeatQueries({ db, tables, anyOf, each }: Connection) {
       .where(
         and(
           eq(requests.fingerprint, slot("fingerprint")),
-          eq(requests.status, "rejected"),
-          isNull(requests.lane),
+          equalsWith("'rejected'"),
           gte(requests.seq, slot("start")),
           // Comparing an expression keeps SQLite off the run's index, on which it would read the whole run.
           sql`${requests.run} || '' = ${slot("run")}`,
