@@ -9,7 +9,7 @@ import { closeGate, openGate } from "@/lib/records/gate";
 import { readSettings } from "@/lib/server/settings";
 import { Workers } from "@/lib/server/workers";
 import { createTransports } from "@/lib/transports/transports";
-import { CLI, startGate, startNode } from "../support/gate";
+import { CLI, createClock, startGate, startNode } from "../support/gate";
 import { startHttpTarget } from "../support/targets";
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
@@ -75,7 +75,7 @@ export function withoutWorkers() {
 }
 
 /** A gate without a server or workers, whose every step is the test's to take. */
-export async function openBareGate(env, clock = Date) {
+export async function openBareGate(env, clock = createClock()) {
   const gate = await openGate({
     location: readSettings(env).location,
     transports: createTransports(env),

@@ -44,6 +44,7 @@ export async function startSdk(more = "", policy = POLICY) {
       const running = await serve({
         settings: readSettings({ ...gate.env, PORT: new URL(gate.url).port }),
         log: createLog("silent"),
+        now: gate.clock.now,
         openPages: async () => async (_request, response) => void response.writeHead(404).end(),
       });
       onTestFinished(() => running.stop());
