@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, gte, like, lte, sql } from "drizzle-orm";
+import { and, asc, between, eq, gt, gte, like, lt, lte, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import type { RequestRow, Row } from "@/db/rows";
 import { slot, statement } from "./statement";
@@ -55,10 +55,13 @@ export function tallyQueries({ db, tables, anyOf }: Connection) {
     /** Deletes up to `limit` of a meter's rows, and says whether more may be left. */
     async deleteTallies(meter: string, limit: number): Promise<boolean> {
       const rows = await firstOf(meter, limit);
-      const last = rows.at(-1);
-      if (!last) return false;
-      const upToLast = sql`(${tallies.key}, ${tallies.leavesAt}) <= (${last.key}, ${last.leavesAt})`;
-      await db.delete(tallies).where(and(gte(tallies.key, meter), upToLast, like(tallies.key, `${meter} %`)));
+      const [first, last] = [rows[0], rows.at(-1)];
+      if (!first || !last) return false;
+      // Two closed ranges: PostgreSQL answers one comparison of whole rows by reading all that share the last key.
+      const wholeKeys = and(gte(tallies.key, first.key), lt(tallies.key, last.key), like(tallies.key, `${meter} %`));
+      await db.delete(tallies).where(wholeKeys);
+      const { leavesAt: from } = rows.find(({ key }) => key === last.key) ?? last;
+      await db.delete(tallies).where(and(eq(tallies.key, last.key), between(tallies.leavesAt, from, last.leavesAt)));
       return rows.length === limit;
     },
     sharesOf: (seqs: number[]): Promise<ShareRow[]> => shares({ seqs: JSON.stringify(seqs) }),

@@ -46,7 +46,7 @@ describe.each(ENGINES)("a limit with a long history on %s", (engine) => {
     const { gate, agent, applyPolicy, sql, month, fill, rowsOf } = await withHistory(engine);
     await applyPolicy(ONE);
     await fill();
-    await sql(`insert into tallies values ('${month.id} support', 0, ${HISTORY}, 0)`);
+    await sql(`insert into tallies values ('${month.id} support', 0, ${HISTORY}, 0), ('${month.id} billing', 0, 1, 0)`);
     await applyPolicy(BOTH);
     await clearMeters(gate, [month]);
     expect(await rowsOf(month)).toBe(2);
