@@ -1,10 +1,11 @@
 // What the gate adds to a read of the reference MCP server, as the real client sees it.
+
 import { closeSync, fsyncSync, openSync, readFileSync, writeSync } from "node:fs";
 import { endianness } from "node:os";
 import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { startEverything } from "@/tests/mcp/everything";
-import { deadPort } from "@/tests/support/targets";
+import { freePort } from "@/tests/support/ports.mjs";
 import { elapsed, percentile, report } from "./measure";
 import { afterPart, folderOnDisk, startGate } from "./stage";
 
@@ -52,7 +53,7 @@ function timeSync(file, bytes, round) {
 
 export async function mcp(): Promise<void> {
   const data = folderOnDisk();
-  const upstream = await startEverything(await deadPort());
+  const upstream = await startEverything(await freePort());
   afterPart(upstream.stop);
   const server = await startGate(policyFor(upstream.url), { HOLDPOINT_DATA: data });
   const file = openSync(join(data, "sync"), "w");

@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import { freePort } from "@/tests/support/ports.mjs";
 import { ENGINES } from "../support/engines";
-import { deadPort, startMailTarget } from "../support/targets";
+import { startMailTarget } from "../support/targets";
 import { busy, drop, reply, slow, startWorld } from "./world";
 
 const HOUR = 3_600_000;
@@ -41,7 +42,7 @@ describe.each(ENGINES)("the classes of error over HTTP on %s", (engine) => {
 
   it("retries a write that found no connection, and then fails it", async () => {
     const world = await startWorld(engine, {
-      connectors: { dead: { type: "http", baseUrl: `http://127.0.0.1:${await deadPort()}` } },
+      connectors: { dead: { type: "http", baseUrl: `http://127.0.0.1:${await freePort()}` } },
       actions: { lost: { connector: "dead", call: "POST /x", retry: { attempts: 3, firstDelay: "1ms" } } },
     });
     expect(await world.run("lost")).toMatchObject({

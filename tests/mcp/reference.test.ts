@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { deadPort } from "@/tests/support/targets";
+import { freePort } from "@/tests/support/ports.mjs";
 import {
   allow,
   CLIENTS,
@@ -61,7 +61,7 @@ test.each(CLIENTS)(
 
 test.each(["stdio", "HTTP"])("case 33: server-everything's tools and results pass unchanged, over %s", async (way) => {
   const upstream =
-    way === "HTTP" ? { url: (await startHttpEverything(await deadPort())).url } : { command: EVERYTHING };
+    way === "HTTP" ? { url: (await startHttpEverything(await freePort())).url } : { command: EVERYTHING };
   const [world, direct] = await Promise.all([
     startMcpGate({ connectors: { all: { type: "mcp", ...upstream } }, rules: allow("all.*") }),
     connect("1.x", upstream),
@@ -90,7 +90,7 @@ test.each(["stdio", "HTTP"])("case 33: server-everything's tools and results pas
 });
 
 test("case 34: after an HTTP upstream has restarted, a held call gets a new session and runs in one attempt", async () => {
-  const port = await deadPort();
+  const port = await freePort();
   const first = await startHttpEverything(port);
   const world = await startMcpGate({ connectors: { all: { type: "mcp", url: first.url } } });
   const held = await (await world.client()).callTool({ name: "all__echo", arguments: { message: "again" } });

@@ -5,7 +5,8 @@ import { applyPolicy } from "@/lib/operations/policies/apply";
 import { compilePolicy } from "@/lib/policy/compile";
 import { until } from "@/tests/api/support";
 import { CLI } from "@/tests/support/gate";
-import { deadPort, startHttpTarget } from "@/tests/support/targets";
+import { freePort } from "@/tests/support/ports.mjs";
+import { startHttpTarget } from "@/tests/support/targets";
 import { allow, isRunning, mockUpstream, ROOT, startMcpGate, textOf } from "./support";
 
 const SECRET = "sk-live-0123456789abcdef";
@@ -63,7 +64,7 @@ test("an upstream that cannot be reached is retried, and one that needs mending 
   const locked = await startTarget((_request, response) => response.writeHead(401).end());
   const world = await startMcpGate({
     connectors: {
-      away: { type: "mcp", url: `http://127.0.0.1:${await deadPort()}/mcp` },
+      away: { type: "mcp", url: `http://127.0.0.1:${await freePort()}/mcp` },
       crashing: { type: "mcp", command: [process.execPath, "-e", "console.error('no such folder'); process.exit(1)"] },
       absent: { type: "mcp", command: [join(ROOT, "no-such-program")] },
       locked: { type: "mcp", url: locked.url },
@@ -257,7 +258,7 @@ test("only the command line adds or changes a command; an admin may keep or remo
   ]) {
     await expect(apply(connectors)).rejects.toMatchObject({ code: "forbidden" });
   }
-  const far = { type: "mcp", url: `http://127.0.0.1:${await deadPort()}` };
+  const far = { type: "mcp", url: `http://127.0.0.1:${await freePort()}` };
   expect((await apply({ shop: connector, far })).changed).toBe(true);
   expect((await apply({ far })).changed).toBe(true);
   await expect(apply({ shop: connector })).rejects.toThrow("holdpoint policy apply");

@@ -1,7 +1,8 @@
 import { describe, expect, it, onTestFinished } from "vitest";
+import { freePort } from "@/tests/support/ports.mjs";
 import { startWorld } from "../execution/world";
 import { ENGINES } from "../support/engines";
-import { deadPort, startMailTarget } from "../support/targets";
+import { startMailTarget } from "../support/targets";
 import { emptyInstallation } from "./installation";
 
 async function examine(env) {
@@ -30,7 +31,7 @@ describe.each(ENGINES)("doctor on %s", (engine) => {
     const broken = await examine({
       ...world.env,
       HOLDPOINT_SECRET_SMTP: mail.url,
-      HOLDPOINT_URL: `http://127.0.0.1:${await deadPort()}`,
+      HOLDPOINT_URL: `http://127.0.0.1:${await freePort()}`,
     });
     expect(broken.code).toBe(1);
     expect(names.filter((name) => broken.results[name] !== "failed")).toEqual(["database", "policy"]);
@@ -45,7 +46,7 @@ it("doctor fails an address at which something else answers", async () => {
 });
 
 it("doctor reports a database that it cannot reach, without its password", async () => {
-  const url = `postgres://holdpoint:private-password@127.0.0.1:${await deadPort()}/holdpoint`;
+  const url = `postgres://holdpoint:private-password@127.0.0.1:${await freePort()}/holdpoint`;
   const { code, stdout, results } = await examine({ HOLDPOINT_DATABASE_URL: url });
   expect([code, results]).toEqual([1, { database: "failed" }]);
   expect(stdout).not.toContain("private-");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readSettings, send } from "@/sdk/src/http";
-import { deadPort } from "@/tests/support/targets";
+import { freePort } from "@/tests/support/ports.mjs";
 import { startMock } from "./support";
 
 const ask = ({ url }, call = {}) =>
@@ -51,7 +51,7 @@ test.each([
 test("a silent gate ends at the deadline, a closed port too, and an abort ends both", async () => {
   const silent = await startMock(() => {});
   await expect(ask(silent, { deadline: Date.now() + 100 })).rejects.toThrow("no answer in time");
-  const closed = { url: `http://127.0.0.1:${await deadPort()}` };
+  const closed = { url: `http://127.0.0.1:${await freePort()}` };
   await expect(ask(closed, { deadline: Date.now() + 300 })).rejects.toMatchObject({ code: "unavailable" });
   for (const gate of [silent, closed])
     await expect(ask(gate, { signal: AbortSignal.timeout(50) })).rejects.toMatchObject({ name: "TimeoutError" });

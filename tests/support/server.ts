@@ -32,7 +32,8 @@ export function createInstallation(extraEnv = {}, bin = BIN) {
       const child = execFile(process.execPath, [bin, ...args], options, (error, stdout, stderr) =>
         resolve({ code: error?.code ?? 0, stdout, stderr }),
       );
-      child.stdin.end(input);
+      // A command that fails at once does not read its input.
+      child.stdin.on("error", () => {}).end(input);
     });
   const parsed = ({ code, stdout, stderr }) => {
     if (code !== 0) throw new Error(`The command failed with ${code}: ${stderr || stdout}`);

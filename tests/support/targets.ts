@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import http, { type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import https from "node:https";
-import net, { type AddressInfo, type Server, type Socket } from "node:net";
+import type { AddressInfo, Server, Socket } from "node:net";
 import { SMTPServer, type SMTPServerOptions } from "smtp-server";
 
 export interface Received {
@@ -38,13 +38,6 @@ export async function listen(server: Server) {
         for (const socket of sockets) socket.destroy();
       }),
   };
-}
-
-/** A loopback port that was just opened and closed, so that nothing listens on it. */
-export async function deadPort() {
-  const { port, close } = await listen(net.createServer());
-  await close();
-  return port;
 }
 
 export async function startHttpTarget(handler: HttpHandler = answerOk, tls?: { key: string; cert: string }) {

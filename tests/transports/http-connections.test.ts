@@ -1,7 +1,8 @@
 import net from "node:net";
 import { describe, expect, test } from "vitest";
 import { until } from "@/tests/api/support";
-import { deadPort, type HttpHandler, listen, startHttpTarget } from "@/tests/support/targets";
+import { freePort } from "@/tests/support/ports.mjs";
+import { type HttpHandler, listen, startHttpTarget } from "@/tests/support/targets";
 import {
   closing,
   httpCall,
@@ -18,7 +19,7 @@ const targetWith = async (handler?: HttpHandler, tls?) => closing(await startHtt
 
 describe("no answer", () => {
   test("is passing when nothing listens or the name is unknown", async () => {
-    const port = await deadPort();
+    const port = await freePort();
     const passing = { kind: "passing", fault: "no_connection", result: null };
     expect(await post(httpConnector(`http://127.0.0.1:${port}`))).toMatchObject(passing);
     resolveNames(false);
@@ -154,7 +155,7 @@ describe("connections", () => {
     expect((await transports.probe(httpConnector(target.url))).ok).toBe(true);
     await until(() => expect([target.connections(), target.sockets.size]).toEqual([1, 0]));
     expect(target.received).toEqual([]);
-    const dead = await transports.probe(httpConnector(`http://127.0.0.1:${await deadPort()}`));
+    const dead = await transports.probe(httpConnector(`http://127.0.0.1:${await freePort()}`));
     expect(dead).toEqual({ ok: false, detail: expect.stringContaining("ECONNREFUSED") });
   });
 });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { MAX_BODY_BYTES } from "@/lib/model/json";
-import { deadPort, type HttpHandler, startHttpTarget, startMailTarget } from "@/tests/support/targets";
+import { freePort } from "@/tests/support/ports.mjs";
+import { type HttpHandler, startHttpTarget, startMailTarget } from "@/tests/support/targets";
 import { closing, httpCall, httpConnector, mail, mailConnector, post, transportsWith, WRITE } from "./fixtures";
 
 const TOKEN = "tok_Zx81-dummy/value+42";
@@ -136,7 +137,7 @@ describe("an echo", () => {
 
   test("of a secret host by the network's own error does not happen", async () => {
     const { detail } = await post(httpConnector("${secret.URL}"), {
-      HOLDPOINT_SECRET_URL: `http://127.0.0.1:${await deadPort()}`,
+      HOLDPOINT_SECRET_URL: `http://127.0.0.1:${await freePort()}`,
     });
     expect(detail).toBe("There is no working connection to crm (ECONNREFUSED); nothing was delivered.");
   });

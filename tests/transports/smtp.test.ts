@@ -2,7 +2,8 @@ import net from "node:net";
 import PostalMime from "postal-mime";
 import { describe, expect, test } from "vitest";
 import { until } from "@/tests/api/support";
-import { deadPort, listen, type MailTargetOptions, startMailTarget } from "@/tests/support/targets";
+import { freePort } from "@/tests/support/ports.mjs";
+import { listen, type MailTargetOptions, startMailTarget } from "@/tests/support/targets";
 import { closing, mail, mailConnector, makeCertificate, resolveNames, transportsWith, trust } from "./fixtures";
 
 const targetWith = async (options?: MailTargetOptions) => closing(await startMailTarget(options));
@@ -132,7 +133,7 @@ describe("a fault", () => {
   });
 
   test("of a dead port is passing, and a server that is no mail server needs a person", async () => {
-    expect(await mail(mailConnector(`smtp://127.0.0.1:${await deadPort()}`))).toMatchObject({
+    expect(await mail(mailConnector(`smtp://127.0.0.1:${await freePort()}`))).toMatchObject({
       kind: "passing",
       fault: "no_connection",
     });
