@@ -16,6 +16,7 @@ import { awaitsAnswer, endAttempt, warrant } from "@/lib/records/requests/attemp
 import { isOverdue } from "@/lib/records/requests/deadlines";
 import { changeAfter, unverified } from "@/lib/records/requests/endings";
 import { callOf } from "@/lib/records/requests/load";
+import { readingToolApart } from "@/lib/records/requests/tool-answer";
 import { transition } from "@/lib/records/requests/transition";
 import { checkedPart, type Recording, type Work } from "@/lib/records/requests/work";
 import type { SendOptions } from "@/lib/transports/channel";
@@ -121,7 +122,12 @@ function readingApart(gate: Gate, config: Config): SendOptions["readApart"] {
 export async function sendCall(gate: Gate, { request, config, action, guards }: Work): Promise<Recording> {
   const { row } = request;
   const call: Call = JSON.parse(callOf(request) as string);
-  const options = { requestId: row.id, readOnly: row.readOnly === 1, readApart: readingApart(gate, config) };
+  const options = {
+    requestId: row.id,
+    readOnly: row.readOnly === 1,
+    readApart: readingApart(gate, config),
+    readToolApart: readingToolApart(gate, config),
+  };
   const outcome = isOverdue(row, gate.now())
     ? LEASE_LAPSED
     : await gate.transports.send(action.connector as Connector, call, options);
