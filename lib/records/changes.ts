@@ -53,7 +53,10 @@ export class Changes {
   /** Publishes what other processes have committed, and says whether there was anything. */
   async catchUp(): Promise<boolean> {
     const { read } = this.#store;
+    const seen = this.#seen;
     const { seq } = await read.state();
+    // The database has lost its last commits, as on a switch to a replica that lagged. New ones take their numbers.
+    if (seq < seen) this.#seen = seq;
     const behind = this.#seen < seq;
     while (this.#seen < seq) {
       const last = Math.min(seq, this.#seen + ENTRIES_PER_READ);

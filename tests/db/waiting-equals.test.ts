@@ -90,7 +90,9 @@ describe.each(ENGINES)("waiting equals on %s", (engine) => {
     for (const n of [1, 2]) await submit(one, n);
     await sql(`delete from requests; delete from contents where entry > ${seq}; delete from audit where seq > ${seq};
       delete from queues; delete from lanes; delete from runs; update state set seq = ${seq}, hash = '${hash}'`);
+    await one.changes.catchUp();
     const [first, second] = [await submit(other, 3), await submit(other, 4)];
+    expect(await one.changes.catchUp(), "the other node's commits are news").toBe(true);
     expect((await submit(one, 3)).related).toBe(first.id);
     await one.store.read.loadWaitingIndex();
     expect(indexOf(one).candidates(await fingerprintOf(second))).toHaveLength(1);
