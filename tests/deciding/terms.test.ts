@@ -49,6 +49,7 @@ describe.each(ENGINES)("an approval on %s", (engine) => {
     const request = await team.pay(5000);
     await team.finance.approve(request);
     await change(team);
+    expect((await team.agent.read(request.id)).approval.by).toEqual(counts ? [email] : []);
     const after = await team.controller.approve(request);
     expect(after.status === "pending_approval").toBe(!counts);
     expect(after.approval.by).toEqual([...(counts ? [email] : []), team.controller.email]);

@@ -10,9 +10,9 @@ import type { Gate } from "@/lib/records/gate";
 import { expired, expireIfOverdue } from "./deadlines";
 import { recordDecision } from "./decisions";
 import { assessEdit, prepareEdit, recordEdit } from "./edits";
-import { findRequest, type Loaded, load } from "./load";
+import { findRequest, type Loaded, load, loadDeciders } from "./load";
 import { clear, fits, type Judgement, rejudge } from "./rejudge";
-import { approvalRefusal, editRefusal, loadDeciders } from "./rights";
+import { approvalRefusal, editRefusal } from "./rights";
 import type { Submission } from "./submission";
 import { quorumOf, requeue, setQuorum } from "./waiting";
 

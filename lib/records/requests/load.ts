@@ -3,6 +3,7 @@ import type { ContentRow, DecisionRow, RequestRow } from "@/db/rows";
 import type { Contents } from "@/lib/model/chain";
 import { shorten } from "@/lib/model/json";
 import { Problem } from "@/lib/model/problem";
+import type { Deciders } from "@/lib/model/quorum";
 import type { Actor } from "@/lib/model/types/identity";
 
 /** A request with all that belongs to it, as of its row. */
@@ -10,6 +11,8 @@ export interface Loaded {
   row: RequestRow;
   contents: ContentRow[];
   decisions: DecisionRow[];
+  /** Tells which approvals of a waiting request still count. */
+  deciders?: Deciders;
 }
 
 export function rowOf(request: Loaded | RequestRow): RequestRow {
@@ -37,9 +40,22 @@ export function fitting<Item extends { size: number }>(items: Item[], maxSize = 
   });
 }
 
+/** Of those who have approved these requests, and of `others`, the ones who are reviewers or admins now. */
+export async function loadDeciders(
+  q: Queries,
+  rows: Pick<RequestRow, "quorum">[],
+  others: string[] = [],
+): Promise<Deciders> {
+  const approvers: string[] = rows.flatMap(({ quorum }) => (quorum ? JSON.parse(quorum).approved : []));
+  const people = new Set([...approvers, ...others]);
+  return people.size === 0 ? new Map() : q.decidersAmong([...people]);
+}
+
 export async function loadAll(q: Queries, rows: RequestRow[]): Promise<Loaded[]> {
   if (rows.length === 0) return [];
-  const loaded = new Map<number, Loaded>(rows.map((row) => [row.seq, { row, contents: [], decisions: [] }]));
+  const waiting = rows.filter((row) => row.status === "pending_approval");
+  const deciders = await loadDeciders(q, waiting);
+  const loaded = new Map<number, Loaded>(rows.map((row) => [row.seq, { row, contents: [], decisions: [], deciders }]));
   const seqs = [...loaded.keys()];
   // What was added after a row was read is left out, so that no lock is needed for a consistent picture.
   const owner = (part: ContentRow | DecisionRow): Loaded | undefined => {

@@ -12,8 +12,8 @@ import { gaugesToStart, Tallies } from "@/lib/records/guards/limits";
 import { countFired, type Stop } from "@/lib/records/guards/stop";
 import { Runs } from "@/lib/records/runs/runs";
 import { Equals, flag, needsCare } from "./equals";
+import { loadDeciders } from "./load";
 import { clear, type Judgement } from "./rejudge";
-import { loadDeciders } from "./rights";
 import { transition } from "./transition";
 import { quorumOf, setQuorum } from "./waiting";
 

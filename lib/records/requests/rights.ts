@@ -3,31 +3,13 @@ import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import { mayDecide } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
-import {
-  amongDeciders,
-  approvalOf,
-  awaits,
-  type Deciders,
-  hasSay,
-  missingWords,
-  type Quorum,
-} from "@/lib/model/quorum";
+import { amongDeciders, awaits, hasSay, missingWords, type Quorum } from "@/lib/model/quorum";
 import type { Actor } from "@/lib/model/types/identity";
-import type { InboxFilter, InboxItem, RequestSummary, Rights } from "@/lib/model/types/request";
+import type { InboxFilter, InboxItem, Rights } from "@/lib/model/types/request";
+import { loadDeciders } from "./load";
 import type { Judgement } from "./rejudge";
 import { summaries } from "./views";
 import { quorumOf } from "./waiting";
-
-/** Of those who have approved these requests, and of `others`, the ones who are reviewers or admins now. */
-export async function loadDeciders(
-  q: Queries,
-  rows: Pick<RequestRow, "quorum">[],
-  others: string[] = [],
-): Promise<Deciders> {
-  const approvers: string[] = rows.flatMap(({ quorum }) => (quorum ? JSON.parse(quorum).approved : []));
-  const people = new Set([...approvers, ...others]);
-  return people.size === 0 ? new Map() : q.decidersAmong([...people]);
-}
 
 /** The quorum as a decision would find it: by today's policy, and today's reviewers. */
 export async function quorumNow(q: Queries, { seen, ruling }: Pick<Judgement, "seen" | "ruling">): Promise<Quorum> {
@@ -72,11 +54,9 @@ export function rightsOf(actor: Actor, row: RequestRow, quorum: Quorum): Rights 
 /** Rows of the inbox, as this person sees them. */
 export async function inboxItems(q: Queries, actor: Actor, rows: RequestRow[]): Promise<InboxItem[]> {
   const deciders = await loadDeciders(q, rows);
-  const listed = await summaries(q, rows);
-  return rows.map((row, position) => {
-    const quorum = amongDeciders(quorumOf(row), deciders);
-    const summary = listed[position] as RequestSummary;
-    return { ...summary, approval: approvalOf(quorum, true), can: rightsOf(actor, row, quorum) };
+  return (await summaries(q, rows, deciders)).map((summary, position) => {
+    const row = rows[position] as RequestRow;
+    return { ...summary, can: rightsOf(actor, row, amongDeciders(quorumOf(row), deciders)) };
   });
 }
 

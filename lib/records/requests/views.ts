@@ -1,11 +1,11 @@
 import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import { explain } from "@/lib/model/cause";
-import { approvalOf, missingWords } from "@/lib/model/quorum";
+import { amongDeciders, approvalOf, type Deciders, missingWords, type Quorum } from "@/lib/model/quorum";
 import { isOpen } from "@/lib/model/status";
 import { iso, isoOrNull } from "@/lib/model/time";
 import type { DecisionView, Edit, Flag, RequestSummary, RequestView } from "@/lib/model/types/request";
-import { callOf, contentOf, type Loaded, payloadOf, textOf } from "./load";
+import { callOf, contentOf, type Loaded, loadDeciders, payloadOf, textOf } from "./load";
 import { quorumOf } from "./waiting";
 
 function flagsOf(row: RequestRow): Flag[] {
@@ -46,12 +46,17 @@ function erasedOf(request: Loaded): RequestView["erased"] {
   return erased.length > 0 ? erased : undefined;
 }
 
+/** A request that waits shows only the approvals that still count. */
+function shownQuorum(row: RequestRow, deciders: Deciders | undefined): Quorum {
+  return deciders && row.status === "pending_approval" ? amongDeciders(quorumOf(row), deciders) : quorumOf(row);
+}
+
 export function requestView(request: Loaded, publicUrl: string): RequestView {
   const { row } = request;
   const { status, code, rule } = row;
   const decisions = decisionViews(request);
   const waits = status === "pending_approval";
-  const quorum = row.quorum === null ? null : quorumOf(row);
+  const quorum = row.quorum === null ? null : shownQuorum(row, request.deciders);
   const edited = editOf(request);
   const erased = erasedOf(request);
   const detail = textOf(request, "detail", waits && quorum ? quorum.entry : row.entry);
@@ -102,8 +107,9 @@ export function requestView(request: Loaded, publicUrl: string): RequestView {
   };
 }
 
-export async function summaries(q: Queries, rows: RequestRow[]): Promise<RequestSummary[]> {
+export async function summaries(q: Queries, rows: RequestRow[], known?: Deciders): Promise<RequestSummary[]> {
   const starts = await q.payloadStarts(rows.map((row) => row.seq));
+  const deciders = known ?? (await loadDeciders(q, rows));
   return rows.map((row) => ({
     id: row.id,
     seq: row.seq,
@@ -115,7 +121,7 @@ export async function summaries(q: Queries, rows: RequestRow[]): Promise<Request
     flags: flagsOf(row),
     payloadStart: starts.get(row.seq) ?? "",
     edited: row.original !== null,
-    approval: approvalOf(quorumOf(row), row.status === "pending_approval"),
+    approval: approvalOf(shownQuorum(row, deciders), row.status === "pending_approval"),
     createdAt: iso(row.createdAt),
     expiresAt: isoOrNull(row.expiresAt),
   }));
