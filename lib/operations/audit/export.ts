@@ -43,7 +43,7 @@ function csvLines(rows: AuditRow[], contents: StoredContents): string {
     const entry = entryOf(row);
     const texts = Object.entries(contents.get(row.seq) ?? {}).map(([name, { text }]) => [
       name,
-      JSON_CONTENTS.includes(name) ? jsonCell(text) : proseCell(JSON.parse(text)),
+      PROSE.includes(name) ? proseCell(JSON.parse(text)) : jsonCell(text),
     ]);
     const names = { action: proseCell(entry.data.action), rule: proseCell(entry.data.rule) };
     return { ...entry.data, ...entry, ...names, data: jsonCell(row.data), ...Object.fromEntries(texts) };
