@@ -23,8 +23,11 @@ interface Lane {
 
 /** Takes each connector's due requests, sends their calls and records what came of them. */
 export class Dispatcher {
-  /** What this node holds a lease on, by `seq`. */
-  readonly held = new Map<number, Work>();
+  /**
+   * What this node holds a lease on: for each `seq`, a mark of the taking. Not the work itself, because a
+   * map's outgrown tables keep what they held from being collected young.
+   */
+  readonly held = new Map<number, symbol>();
   readonly #gate: Gate;
   readonly #calls: Tasks;
   readonly #report: (error: unknown) => void;
@@ -97,7 +100,8 @@ export class Dispatcher {
 
   async #run(connector: string, lane: Lane, work: Work): Promise<void> {
     const { seq, verifyUntil } = work.request.row;
-    this.held.set(seq, work);
+    const mark = Symbol();
+    this.held.set(seq, mark);
     lane.busy++;
     try {
       const recording = await (verifyUntil === null ? sendCall : verifyCall)(this.#gate, work).finally(() => {
@@ -106,7 +110,7 @@ export class Dispatcher {
       });
       await this.#record(recording);
     } finally {
-      if (this.held.get(seq) === work) this.held.delete(seq);
+      if (this.held.get(seq) === mark) this.held.delete(seq);
     }
   }
 

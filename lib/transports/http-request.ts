@@ -46,9 +46,7 @@ export function requestBuilder(
     if (call.type !== "http" || rest === null || !PATH_AND_QUERY.test(rest) || !rest.endsWith(shownQuery)) {
       throw new Unsendable("invalid_call", `Nothing was sent: the call is not a valid URL under ${connector.name}.`);
     }
-    const headers: Record<string, string> = { ...fixedHeaders, "idempotency-key": requestId };
-    const contentType = call.headers["content-type"];
-    if (contentType) headers["content-type"] ??= contentType;
+    const headers = { "content-type": call.headers["content-type"], ...fixedHeaders, "idempotency-key": requestId };
     const path = basePath + rest.slice(0, rest.length - shownQuery.length) + query;
     return { method: call.method, path: path.startsWith("/") ? path : `/${path}`, headers, body: call.body };
   };

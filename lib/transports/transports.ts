@@ -87,6 +87,8 @@ export function createTransports(env: NodeJS.ProcessEnv): Transports {
     }
     clearTimeout(timer);
     inFlight.delete(limit);
+    // The set's outgrown tables would keep the whole exchange from being collected young.
+    limit.onReached = undefined;
     // Redacted before it is shortened, so that the cut cannot leave half a secret.
     return { ...ended, detail: shorten(redactor.text(ended.detail)).replace(/[\p{C}\p{Zl}\p{Zp}]+/gu, " ") };
   }

@@ -15,7 +15,7 @@ import { noteReadings, type Reading, readResult } from "@/lib/records/guards/res
 import { awaitsAnswer, endAttempt, warrant } from "@/lib/records/requests/attempts";
 import { isOverdue } from "@/lib/records/requests/deadlines";
 import { changeAfter, unverified } from "@/lib/records/requests/endings";
-import { callOf } from "@/lib/records/requests/load";
+import { callOf, type Loaded } from "@/lib/records/requests/load";
 import { readingToolApart } from "@/lib/records/requests/tool-answer";
 import { transition } from "@/lib/records/requests/transition";
 import { checkedPart, type Recording, type Work } from "@/lib/records/requests/work";
@@ -26,7 +26,7 @@ import { Redactor } from "@/lib/transports/redactor";
 interface Sent {
   gate: Gate;
   /** As it was when the attempt started. */
-  started: RequestRow;
+  request: Loaded;
   action: ActionSpec;
   outcome: Outcome;
   result: Sealed | undefined;
@@ -44,16 +44,22 @@ const LEASE_LAPSED: Outcome = {
 };
 
 const recordAll: Batch<Sent, null> = async (tx, calls) => {
-  const rows = await tx.q.requestsBySeq(calls.map(({ started }) => started.seq));
-  for (const sent of calls) record(tx, rows.get(sent.started.seq) as RequestRow, sent);
+  const rows = await tx.q.requestsBySeq(calls.map(({ request }) => request.row.seq));
+  for (const sent of calls) record(tx, rows.get(sent.request.row.seq) as RequestRow, sent);
   await noteReadings(
     tx,
-    calls.map(({ gate, started, reading }) => ({ row: rows.get(started.seq) as RequestRow, reading, at: gate.now() })),
+    calls.map(({ gate, request, reading }) => ({
+      row: rows.get(request.row.seq) as RequestRow,
+      reading,
+      at: gate.now(),
+    })),
   );
   return calls.map(() => null);
 };
 
-function record(tx: Tx, row: RequestRow, { gate, started, action, outcome, result, miss }: Sent): void {
+function record(tx: Tx, row: RequestRow, { gate, request, action, outcome, result, miss }: Sent): void {
+  const started = request.row;
+  const isUnchanged = row.entry === started.entry;
   const at = gate.now();
   const ran = outcome.kind === "success" || outcome.kind === "partial";
   if (ran && row.status === "approved" && row.attempts === started.attempts) {
@@ -79,7 +85,9 @@ function record(tx: Tx, row: RequestRow, { gate, started, action, outcome, resul
   row.uncertain = started.uncertain;
   const change = miss ? unverified("invalid_result", miss, at) : changeAfter(row, action, outcome, at);
   if (change.status === "executing") row.verifyUntil = at + (action.verify?.withinMs ?? 0);
-  endAttempt(tx, row, outcome.kind, { ...change, contents: { ...change.contents, result } });
+  change.contents = { detail: change.contents?.detail, result };
+  const { contents } = endAttempt(tx, row, outcome.kind, change);
+  if (isUnchanged) request.sequel = { row, contents: request.contents.concat(contents), decisions: request.decisions };
   // This spares a commit. Should the answer not arrive after all, a `join` repeats a read that a rule allows.
   if (row.status === "completed" && row.readOnly && !row.approved && gate.changes.isWatched(row.seq)) row.told = 1;
 }
@@ -134,6 +142,6 @@ export async function sendCall(gate: Gate, { request, config, action, guards }: 
   const answered = { agent: row.agent, action: row.action, type: call.type, outcome };
   const { reading, result, miss } = await doChore(gate, config, READ_ANSWER, answered, outcome.result?.length ?? 0);
   reading.screening = await classify(gate.transports, guards, reading.screening);
-  const sent = { reading, gate, started: row, action, outcome, result, miss };
+  const sent = { reading, gate, request, action, outcome, result, miss };
   return () => gate.store.batch(recordAll, sent);
 }

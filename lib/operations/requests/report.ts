@@ -16,6 +16,7 @@ import { answer } from "@/lib/records/requests/answer";
 import { awaitsAnswer, endAttempt, warrant } from "@/lib/records/requests/attempts";
 import { unverified } from "@/lib/records/requests/endings";
 import { findRequest } from "@/lib/records/requests/load";
+import type { Change } from "@/lib/records/requests/transition";
 
 export const resultBody = z
   .strictObject({ claim: claimToken, ok: z.boolean(), result: exactValue.optional(), error: exactValue.optional() })
@@ -95,10 +96,11 @@ export async function reportResult(gate: Gate, actor: Actor, input: { id: string
         contents: { result, detail },
       });
     } else {
-      const change = fault
-        ? unverified("invalid_result", fault, at)
-        : ({ status: "completed", code: warrant(row), at } as const);
-      endAttempt(tx, row, "success", { ...change, actor, contents: { result, detail: sealText(fault) } });
+      const change: Change = fault
+        ? { ...unverified("invalid_result", fault, at), actor }
+        : { status: "completed", code: warrant(row), actor, at };
+      change.contents = { result, detail: sealText(fault) };
+      endAttempt(tx, row, "success", change);
     }
     await noteReadings(tx, [{ row, reading, at }]);
     row.told = 1;

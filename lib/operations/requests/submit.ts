@@ -118,7 +118,7 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
 async function admitAndSend(gate: Gate, admission: Admission, slot: Slot): Promise<Admitted> {
   let work: Work | undefined;
   try {
-    const admitted = await gate.store.batch(admitAll, { ...admission, sender: gate.node });
+    const admitted = await gate.store.batch(admitAll, admission);
     // Only a request that was recorded just now comes with its contents.
     const { request } = admitted;
     if ("row" in request && request.row.status === "executing") work = workOn(request, admission.config);
@@ -155,6 +155,9 @@ export async function submitRequest(
     if (submission.join) await gate.changes.told;
     const at = gate.now();
     const gauges = gaugesFor(config.policy, requestUse({ agent, run, action, cost: ruling.cost }, at));
+    const mayPass = ruling.effect === "allow" || submission.likeness !== null;
+    const connector = caller?.waitMs && mayPass && config.policy.action(action).connector;
+    const slot = connector ? gate.reserve?.(connector) : undefined;
     const admission = {
       actor,
       config,
@@ -162,10 +165,8 @@ export async function submitRequest(
       idempotencyKey: idempotencyKey === undefined ? null : `${agent}/${idempotencyKey}`,
       at,
       gauges,
+      sender: slot && gate.node,
     };
-    const mayPass = ruling.effect === "allow" || submission.likeness !== null;
-    const connector = caller?.waitMs && mayPass && config.policy.action(action).connector;
-    const slot = connector ? gate.reserve?.(connector) : undefined;
     return slot ? admitAndSend(gate, admission, slot) : gate.store.batch(admitAll, admission);
   });
   const row = rowOf(request);

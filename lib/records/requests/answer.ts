@@ -61,6 +61,11 @@ const markTold: Batch<RequestRow, null> = async (tx, answered) => {
   return answered.map(() => null);
 };
 
+function atHand(known: Loaded | RequestRow, row: RequestRow): Loaded | undefined {
+  if (!("row" in known)) return undefined;
+  return known.row === row ? known : known.sequel && atHand(known.sequel, row);
+}
+
 /** The last step of every operation that answers with one request: wait if asked to, and note what the agent knows. */
 export async function answer(
   gate: Gate,
@@ -73,7 +78,7 @@ export async function answer(
     row = await waitFor(gate, row, caller, "row" in known && row.status === "executing" && row.owner === gate.node);
   const room = caller?.makeRoom?.(row.size);
   if (room) await room;
-  const request = "row" in known && known.row === row ? known : await loadTogether(gate.store.read, row);
+  const request = atHand(known, row) ?? (await loadTogether(gate.store.read, row));
   if (actor.kind === "agent" && !isOpen(row.status) && !row.told && !caller?.isGone()) {
     // If this write is lost, a later `join` gives the ending once more, which is the safe side.
     gate.changes.told = gate.store.batch(markTold, row).catch(() => {});

@@ -4,6 +4,7 @@ import { SECOND } from "@/lib/model/time";
 import type { OutcomeKind } from "@/lib/model/types/call";
 import type { Actor } from "@/lib/model/types/identity";
 import type { CauseCode } from "@/lib/model/types/request";
+import type { Appended } from "@/lib/records/audit/append-audit";
 import { type Change, transition } from "./transition";
 
 /** A node renews its leases while its calls are in flight, so this is how long a crash goes unnoticed. */
@@ -43,19 +44,22 @@ export function startAttempt(tx: Tx, row: RequestRow, { actor, owner, at, leaseM
 }
 
 /** Ends the latest attempt, and moves the request on. */
-export function endAttempt(tx: Tx, row: RequestRow, outcome: OutcomeKind, change: Change): void {
+export function endAttempt(tx: Tx, row: RequestRow, outcome: OutcomeKind, change: Change): Appended {
   if (outcome === "no_answer") row.uncertain = 1;
-  const { seq } = transition(tx, row, { ...change, data: { attempt: row.attempts, ...change.data } });
-  // The stored attempt keeps its own owner and start.
-  const start = { owner: "", startedAt: 0, startedEntry: 0 };
+  change.data = { attempt: row.attempts, ...change.data };
+  const appended = transition(tx, row, change);
   tx.staged.attempts.push({
     request: row.seq,
     number: row.attempts,
-    ...start,
+    // The stored attempt keeps its own owner and start.
+    owner: "",
+    startedAt: 0,
+    startedEntry: 0,
     endedAt: change.at,
-    endedEntry: seq,
+    endedEntry: appended.seq,
     outcome,
   });
+  return appended;
 }
 
 /** Whether this owner's answer to its attempt still counts. One that comes after the lease lapsed does, if nothing followed. */

@@ -53,11 +53,11 @@ function ending(row: RequestRow, action: ActionSpec, outcome: Outcome, at: numbe
 export function changeAfter(row: RequestRow, action: ActionSpec, outcome: Outcome, at: number): Change {
   const contents = { detail: outcome.kind === "success" ? undefined : sealText(outcome.detail) };
   return {
-    ...ending(row, action, outcome, at, row.status === "executing"),
     actor: SYSTEM,
     at,
     data: { fault: outcome.fault ?? undefined },
     contents,
+    ...ending(row, action, outcome, at, row.status === "executing"),
   };
 }
 

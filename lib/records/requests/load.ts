@@ -13,6 +13,8 @@ export interface Loaded {
   decisions: DecisionRow[];
   /** Tells which approvals of a waiting request still count. */
   deciders?: Deciders;
+  /** What it became with its call's outcome, which spares the waiting agent's answer a read. It may not be committed. */
+  sequel?: Loaded;
 }
 
 export function rowOf(request: Loaded | RequestRow): RequestRow {
