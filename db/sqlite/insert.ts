@@ -15,8 +15,13 @@ function inserter(client: Database.Database, table: TableName, count: number, on
   const values = Array(count).fill(`(${keys.map(() => "?")})`);
   const statement = client.prepare(`insert into ${target} values ${values} ${onConflict}`);
   // Written out from the table's own column names: reading rows by a list of keys costs as much as storing them.
-  const fields = values.flatMap((_, row) => keys.map((key) => `rows[at + ${row}].${key}`));
-  return new Function("statement", `return (rows, at) => statement.run(${fields})`)(statement);
+  // It covers one row, for V8 takes seconds to optimise a function with a thousand reads.
+  const copy = new Function("row", "to", "at", keys.map((key, column) => `to[at + ${column}] = row.${key};`).join(""));
+  return (rows, at) => {
+    const bound = new Array(count * keys.length);
+    for (let row = 0; row < count; row++) copy(rows[at + row], bound, row * keys.length);
+    statement.run(...bound);
+  };
 }
 
 export function bulkInsert(client: Database.Database): Connection["insert"] {
