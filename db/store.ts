@@ -20,6 +20,8 @@ export interface Store {
   write<Result>(unit: (tx: Tx) => Promise<Result | Error>): Promise<Result>;
   /** Like `write`, but the inputs that wait for one batch function are handed to it together. */
   batch<Input, Result>(batch: Batch<Input, Result>, input: Input): Promise<Result>;
+  /** Like `batch`, for a write that may be lost. All writes that are asked for after it see it. */
+  later<Input>(batch: Batch<Input, unknown>, input: Input): void;
   onCommit(listener: (commit: Commit) => void): void;
   /** Whether a write has failed since the last good `probe`. */
   failing(): boolean;
@@ -66,6 +68,7 @@ export async function openStore(location: Location): Promise<Store> {
     read: queriesFor(engine.reader),
     write: (unit) => writer.submit(async (tx) => [await unit(tx)], null, false),
     batch: (batch, input) => writer.submit(batch, input, true),
+    later: (batch, input) => writer.submitLater(batch, input),
     onCommit: (listener) => void listeners.push(listener),
     failing: () => writer.failed,
     async probe() {

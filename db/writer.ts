@@ -9,6 +9,8 @@ export type { Batch, Commit, Tx } from "./transaction";
 const MAX_JOBS = 512;
 /** Fewer jobs are not worth a commit of their own. */
 const MIN_HALF = 8;
+/** How long a job that nobody waits for may wait for a commit to share. */
+const LATER_MS = 5;
 
 /** The one way to write: whatever waits is committed together, with one sync of the disk. */
 export class Writer {
@@ -17,6 +19,8 @@ export class Writer {
   readonly #engine: Engine;
   readonly #committed: (commit: Commit) => void;
   readonly #waiting: Job[] = [];
+  readonly #later: Job[] = [];
+  #laterTimer: NodeJS.Timeout | undefined;
   #draining: Promise<void> | null = null;
   /** The last commit, while its callers have yet to be answered. */
   #owed: { jobs: number; open: Open } | null = null;
@@ -29,12 +33,28 @@ export class Writer {
   /** Resolves once the input's result is on disk. */
   submit<Input, Result>(batch: Batch<Input, Result>, input: Input, repeatable: boolean): Promise<Result> {
     return new Promise((resolve, reject) => {
+      this.#takeLater();
       this.#waiting.push({ batch, input, repeatable, resolve, reject });
       this.#draining ??= this.#drain();
     });
   }
 
+  /** For an input that may be lost. It goes ahead of the next job, and gets its own commit only if none comes. */
+  submitLater<Input>(batch: Batch<Input, unknown>, input: Input): void {
+    this.#later.push({ batch, input, repeatable: true, resolve() {}, reject() {} });
+    this.#laterTimer ??= setTimeout(() => this.#takeLater(), LATER_MS);
+  }
+
+  #takeLater(): void {
+    if (this.#later.length === 0) return;
+    clearTimeout(this.#laterTimer);
+    this.#laterTimer = undefined;
+    this.#waiting.unshift(...this.#later.splice(0));
+    this.#draining ??= this.#drain();
+  }
+
   async idle(): Promise<void> {
+    this.#takeLater();
     await this.#draining;
   }
 

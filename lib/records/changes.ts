@@ -10,8 +10,6 @@ const ENTRIES_PER_READ = 1000;
  * read from the audit log, where every change has an entry.
  */
 export class Changes {
-  /** The latest write of "the agent has been told", which nobody else waits for. */
-  told: Promise<unknown> = Promise.resolve();
   /** Set when the server shuts down: nobody waits any longer. */
   released = false;
   readonly #store: Store;

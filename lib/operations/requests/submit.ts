@@ -152,7 +152,6 @@ export async function submitRequest(
     claimHash = submission.claimHash;
     if (screening?.unread)
       submission.screening = await classify(gate.transports, config.policy.guardsFor(agent), screening);
-    if (submission.join) await gate.changes.told;
     const at = gate.now();
     const gauges = gaugesFor(config.policy, requestUse({ agent, run, action, cost: ruling.cost }, at));
     const mayPass = ruling.effect === "allow" || submission.likeness !== null;

@@ -81,7 +81,7 @@ export async function answer(
   const request = atHand(known, row) ?? (await loadTogether(gate.store.read, row));
   if (actor.kind === "agent" && !isOpen(row.status) && !row.told && !caller?.isGone()) {
     // If this write is lost, a later `join` gives the ending once more, which is the safe side.
-    gate.changes.told = gate.store.batch(markTold, row).catch(() => {});
+    gate.store.later(markTold, row);
   }
   const view = requestView(request, gate.publicUrl);
   const { cached } = gate.config;
