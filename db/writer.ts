@@ -65,6 +65,8 @@ export class Writer {
       do {
         waited = this.#waiting.length;
         await new Promise(setImmediate);
+        // The API takes up what a turn has brought at its very end.
+        await new Promise(setImmediate);
       } while (this.#waiting.length > waited && this.#waiting.length < MAX_JOBS);
 
       // Under load the callers go in two halves: the database stores one while the event loop serves the other.

@@ -40,8 +40,19 @@ function queryOf(search: string, known: object): Record<string, string> {
 /** Answers that may be megabytes long, which nobody knows before they are made. */
 const LONG_ANSWERS = new Set<Route["answers"]>(["requests", "run", "entries", "export", "csv"]);
 
+let gathering: Promise<void> | undefined;
+
+/** Calls that arrive in one turn of the event loop take each step together, while its code is in the processor's cache. */
+function endOfTurn(): Promise<void> {
+  gathering ??= new Promise(setImmediate).then(() => {
+    gathering = undefined;
+  });
+  return gathering;
+}
+
 async function serve(gate: Gate, capacity: Capacity, route: Route, exchange: Exchange): Promise<void> {
   const { incoming, outgoing, id, search } = exchange;
+  await endOfTurn();
   const actor = await authenticate(gate, bearerOf(incoming), route.submits);
   const query = search ? queryOf(search, (route.query ?? waitQuery).shape) : {};
   const waitSeconds = search && !route.query ? parseInput(waitQuery, query).wait : 0;
