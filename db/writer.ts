@@ -58,16 +58,20 @@ export class Writer {
     await this.#draining;
   }
 
+  /** Lets the event loop turn for as long as it brings more jobs, so that they share the commit. */
+  async #gather(): Promise<void> {
+    const jobs = this.#waiting;
+    // The API takes up what a turn has brought at its very end, so in a crowd one quiet turn says nothing.
+    for (let quiet = 0; quiet < (jobs.length > 1 ? 2 : 1) && jobs.length < MAX_JOBS; ) {
+      const waited = jobs.length;
+      await new Promise(setImmediate);
+      quiet = jobs.length > waited ? 0 : quiet + 1;
+    }
+  }
+
   async #drain(): Promise<void> {
     while (this.#waiting.length > 0 || this.#owed) {
-      // Lets the event loop turn for as long as it brings more requests, so that they share the commit.
-      let waited: number;
-      do {
-        waited = this.#waiting.length;
-        await new Promise(setImmediate);
-        // The API takes up what a turn has brought at its very end.
-        await new Promise(setImmediate);
-      } while (this.#waiting.length > waited && this.#waiting.length < MAX_JOBS);
+      await this.#gather();
 
       // Under load the callers go in two halves: the database stores one while the event loop serves the other.
       const half = Math.ceil((this.#waiting.length + (this.#owed?.jobs ?? 0)) / 2);
