@@ -27,7 +27,8 @@ const ADD_GUARD_COUNT = `on conflict (agent, guard) do update
 
 /** Changes to counters, summed for each row. A row is known by two of its fields; the others are added up. */
 class Sums<Item extends Record<string, unknown>, Key extends keyof Item> {
-  readonly #items = new Map<string, Item>();
+  /** One map within another, because a key that is joined from both would have to be copied and hashed each time. */
+  readonly #items = new Map<unknown, Map<unknown, Item>>();
 
   constructor(
     readonly first: Key,
@@ -35,12 +36,15 @@ class Sums<Item extends Record<string, unknown>, Key extends keyof Item> {
   ) {}
 
   get(key: Pick<Item, Key>): Item | undefined {
-    return this.#items.get(`${key[this.first]} ${key[this.second]}`);
+    return this.#items.get(key[this.first])?.get(key[this.second]);
   }
 
   add(item: Item): void {
     const sum: Record<string, unknown> | undefined = this.get(item);
-    if (!sum) return void this.#items.set(`${item[this.first]} ${item[this.second]}`, item);
+    if (!sum) {
+      const inner = this.#items.get(item[this.first]) ?? new Map();
+      return void this.#items.set(item[this.first], inner.set(item[this.second], item));
+    }
     for (const field in item) {
       if (field !== (this.first as string) && field !== (this.second as string))
         (sum[field] as number) += item[field] as number;
@@ -48,7 +52,7 @@ class Sums<Item extends Record<string, unknown>, Key extends keyof Item> {
   }
 
   rows(): Item[] {
-    return [...this.#items.values()];
+    return [...this.#items.values()].flatMap((inner) => [...inner.values()]);
   }
 }
 

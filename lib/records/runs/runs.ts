@@ -16,9 +16,12 @@ export interface RunName {
 }
 
 /** The runs whose findings bear on this one. Without a named run, a finding counts for an hour, into the next run. */
+function taintingRuns(run: string, at: number): string[] {
+  return isAutomatic(run) ? [...new Set([run, automaticRun(at), automaticRun(at - HOUR)])] : [run];
+}
+
 export function taintingKeys({ agent, run }: RunName, at: number): string[] {
-  const names = isAutomatic(run) ? new Set([run, automaticRun(at), automaticRun(at - HOUR)]) : [run];
-  return [...names].map((name) => runKey(agent, name));
+  return taintingRuns(run, at).map((name) => runKey(agent, name));
 }
 
 export function isTainted({ name, taintedAt }: RunRow, at: number): boolean {
@@ -59,8 +62,9 @@ export function liftStop(
 /** The runs that one unit works on. */
 export class Runs {
   readonly #tx: Tx;
-  readonly #rows = new Map<string, RunRow>();
-  readonly #stops = new Map<string, Stop | undefined>();
+  /** By agent, then by name. */
+  readonly #rows = new Map<string, Map<string, RunRow>>();
+  readonly #stops = new Map<RunRow | undefined, Stop | undefined>();
 
   private constructor(tx: Tx) {
     this.#tx = tx;
@@ -70,35 +74,39 @@ export class Runs {
     const distinct = new Map(names.map((name) => [runKey(name.agent, name.run), name]));
     const runs = new Runs(tx);
     for (const row of await tx.q.runsByKey([...distinct.values()].flatMap((name) => taintingKeys(name, at)))) {
-      runs.#rows.set(row.key, row);
-      if (row.stopCode !== null) runs.#stops.set(row.key, await storedStop(tx.q, row));
+      runs.#keep(row);
+      if (row.stopCode !== null) runs.#stops.set(row, await storedStop(tx.q, row));
     }
     return runs;
   }
 
   find({ agent, run }: RunName): RunRow | undefined {
-    return this.#rows.get(runKey(agent, run));
+    return this.#rows.get(agent)?.get(run);
+  }
+
+  #keep(row: RunRow): RunRow {
+    this.#rows.set(row.agent, (this.#rows.get(row.agent) ?? new Map()).set(row.name, row));
+    return row;
   }
 
   /** The run's row, staged to be stored. A new run starts with the audit entry that comes next. */
   touch(name: RunName, at: number, config?: Config): RunRow {
-    const row = this.find(name) ?? newRun(name, this.#tx.state.seq + 1, at);
+    const row = this.find(name) ?? this.#keep(newRun(name, this.#tx.state.seq + 1, at));
     // A task that has been given simulated results stays a dry run, also once the agent is let out of it.
     if (config && isForcedDry(config, name.agent) && !isAutomatic(name.run)) row.dryRun = 1;
     row.updatedAt = Math.max(row.updatedAt, at);
-    this.#rows.set(row.key, row);
     this.#tx.staged.runs.set(row.key, row);
     return row;
   }
 
-  stopOf({ agent, run }: RunName): Stop | undefined {
-    return this.#stops.get(runKey(agent, run));
+  stopOf(name: RunName): Stop | undefined {
+    return this.#stops.get(this.find(name));
   }
 
   /** Set while the run's writes must go to a person. */
   taintOf(name: RunName, at: number): Stop | undefined {
-    for (const key of taintingKeys(name, at)) {
-      const row = this.#rows.get(key);
+    for (const run of taintingRuns(name.run, at)) {
+      const row = this.find({ agent: name.agent, run });
       if (row && isTainted(row, at)) return { code: "injection", rule: row.taintRule ?? undefined };
     }
     return undefined;
@@ -116,7 +124,7 @@ export class Runs {
       contents: { detail: sealText(stop.detail) },
     });
     Object.assign(row, { stopCode: stop.code, stopRule: stop.rule ?? null, stopEntry: seq, attentionAt: at });
-    this.#stops.set(row.key, stop);
+    this.#stops.set(row, stop);
   }
 }
 
