@@ -11,6 +11,8 @@ const MAX_JOBS = 512;
 const MIN_HALF = 8;
 /** How long a job that nobody waits for may wait for a commit to share. */
 const LATER_MS = 5;
+/** On a busy event loop every turn may bring a job. No more are waited for after this long. */
+const GATHER_MS = 50;
 
 /** The one way to write: whatever waits is committed together, with one sync of the disk. */
 export class Writer {
@@ -54,17 +56,19 @@ export class Writer {
   }
 
   async idle(): Promise<void> {
-    this.#takeLater();
-    await this.#draining;
+    // A caller who is answered meanwhile may add a job for later.
+    for (this.#takeLater(); this.#draining; this.#takeLater()) await this.#draining;
   }
 
   /** Lets the event loop turn for as long as it brings more jobs, so that they share the commit. */
   async #gather(): Promise<void> {
     const jobs = this.#waiting;
+    const until = performance.now() + GATHER_MS;
     // The API takes up what a turn has brought at its very end, so in a crowd one quiet turn says nothing.
     for (let quiet = 0; quiet < (jobs.length > 1 ? 2 : 1) && jobs.length < MAX_JOBS; ) {
       const waited = jobs.length;
       await new Promise(setImmediate);
+      if (performance.now() > until) return;
       quiet = jobs.length > waited ? 0 : quiet + 1;
     }
   }

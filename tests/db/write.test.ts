@@ -24,6 +24,22 @@ describe.each(ENGINES)("write() on %s", (engine) => {
     expect(events).toEqual(["commit of 3", "a", "b", "c"]);
   });
 
+  it("does not keep a write waiting for as long as slow turns of the event loop bring more", async () => {
+    const { store } = (await startGate(engine)).gate;
+    const commits = [];
+    store.onCommit(({ from, state }) => commits.push(state.seq - from));
+    const writes = [];
+    for (let turn = 0; turn < 20; turn++) {
+      const next = new Promise(setImmediate);
+      writes.push(store.write(async (tx) => note(tx, "x")));
+      // As if a page were being made. A busy machine only makes the first commit smaller.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+      await next;
+    }
+    await Promise.all(writes);
+    expect(commits[0]).toBeLessThan(10);
+  });
+
   it("undoes a unit that throws, and keeps its neighbours and the chain", async () => {
     const world = await startGate(engine);
     const { store } = world.gate;
