@@ -22,10 +22,16 @@ export const ORDER_IN_LANE = sql`(seq * 1)`;
 const underWay = (status: string): SQL =>
   sql.raw(`(case when ${status} = 'approved' or ${status} = 'executing' then 1 else 0 end)`);
 
-/** What a query must say to use that index: for any status, and for the one that an expression gives. */
-export const AMONG_EQUALS = sql`lane is null and ${underWay("status")} in (0, 1)`;
+/**
+ * The same as `lane is null`, in words that no other index has. While the table is small PostgreSQL would rather read
+ * the whole of such another one, and it keeps that plan as the table grows.
+ */
+const NOT_WAITING = sql`status <> 'pending_approval'`;
+
+/** What a query must say to use the index of equals: for any status, and for the one that an expression gives. */
+export const AMONG_EQUALS = sql`${NOT_WAITING} and ${underWay("status")} in (0, 1)`;
 export const equalsWith = (status: string): SQL =>
-  sql`lane is null and ${underWay("status")} = ${underWay(status)} and status = ${sql.raw(status)}`;
+  sql`${NOT_WAITING} and ${underWay("status")} = ${underWay(status)} and status = ${sql.raw(status)}`;
 
 /** Requests, all that belongs to each, and the counts of those that wait. */
 export function defineRequestTables({ table, index, uniqueIndex, primaryKey, text, int }: Dialect) {
@@ -117,7 +123,7 @@ export function defineRequestTables({ table, index, uniqueIndex, primaryKey, tex
         index("requests_grant").on(t.grantId, t.status, t.seq).where(isNotNull(t.grantId)),
         index("requests_run").on(t.run, t.seq),
         // Those that wait are in `waiting-index.ts`.
-        index("requests_equal").on(underWay("status"), t.fingerprint, t.status, t.seq).where(isNull(t.lane)),
+        index("requests_equal").on(underWay("status"), t.fingerprint, t.status, t.seq).where(NOT_WAITING),
         index("requests_written").on(t.run, t.agent, t.entry).where(COMPLETED_WRITE),
         index("requests_due").on(t.connector, t.dueAt).where(isNotNull(t.dueAt)),
         index("requests_deadline").on(t.deadlineAt).where(isNotNull(t.deadlineAt)),

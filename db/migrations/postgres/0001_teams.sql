@@ -83,7 +83,7 @@ CREATE INDEX "audit_action" ON "audit" USING btree ("action_key",(case when agen
 CREATE INDEX "audit_person" ON "audit" USING btree ("person",(case when agent is null then '' else agent end),(case when outcome is null then '' else outcome end),(seq * 1)) WHERE "audit"."person" is not null;--> statement-breakpoint
 CREATE INDEX "requests_agent" ON "requests" USING btree ("agent","status",(seq + 0));--> statement-breakpoint
 CREATE INDEX "requests_action" ON "requests" USING btree ("action_key","agent","status",(seq - 0)) WHERE "requests"."lane" is null;--> statement-breakpoint
-CREATE INDEX "requests_equal" ON "requests" USING btree ((case when status = 'approved' or status = 'executing' then 1 else 0 end),"fingerprint","status","seq") WHERE "requests"."lane" is null;--> statement-breakpoint
+CREATE INDEX "requests_equal" ON "requests" USING btree ((case when status = 'approved' or status = 'executing' then 1 else 0 end),"fingerprint","status","seq") WHERE status <> 'pending_approval';--> statement-breakpoint
 UPDATE requests SET lane = agent || chr(9) || action_key WHERE status = 'pending_approval';--> statement-breakpoint
 UPDATE requests SET quorum = '{"approved":["' || (
 	SELECT person FROM decisions

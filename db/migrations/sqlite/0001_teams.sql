@@ -76,7 +76,7 @@ CREATE INDEX `requests_escalation` ON `requests` (`escalate_at`) WHERE "requests
 CREATE INDEX `requests_grant` ON `requests` (`grant_id`,`status`,`seq`) WHERE "requests"."grant_id" is not null;--> statement-breakpoint
 CREATE INDEX `requests_agent` ON `requests` (`agent`,`status`,(seq + 0));--> statement-breakpoint
 CREATE INDEX `requests_action` ON `requests` (`action_key`,`agent`,`status`,(seq - 0)) WHERE "requests"."lane" is null;--> statement-breakpoint
-CREATE INDEX `requests_equal` ON `requests` ((case when status = 'approved' or status = 'executing' then 1 else 0 end),`fingerprint`,`status`,`seq`) WHERE "requests"."lane" is null;--> statement-breakpoint
+CREATE INDEX `requests_equal` ON `requests` ((case when status = 'approved' or status = 'executing' then 1 else 0 end),`fingerprint`,`status`,`seq`) WHERE status <> 'pending_approval';--> statement-breakpoint
 ALTER TABLE `sign_ins` ADD `sources` text;--> statement-breakpoint
 CREATE INDEX `sign_ins_last` ON `sign_ins` (`last_at`);--> statement-breakpoint
 ALTER TABLE `users` ADD `subject` text;--> statement-breakpoint
