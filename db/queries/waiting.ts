@@ -3,6 +3,7 @@ import { and, asc, eq, gt, isNotNull, sql } from "drizzle-orm";
 import type { Connection } from "@/db/engine";
 import { ORDER_IN_AGENT } from "@/db/request-tables";
 import { type Link, type Placed, WaitingIndex } from "@/db/waiting-index";
+import { CHAIN_START } from "@/lib/model/chain";
 import { auditQueries } from "./audit";
 import { slot, statement } from "./statement";
 
@@ -27,7 +28,7 @@ function readers(connection: Connection) {
   const bySeq = statement(() => db.select(placed).from(requests).where(anyOf(requests.seq, "seqs")));
   const among = (seqs: number[]): Promise<Placed[]> => bySeq({ seqs: JSON.stringify(seqs) });
   return {
-    head: async (): Promise<Link> => (await head())[0] ?? { seq: 0, hash: "" },
+    head: async (): Promise<Link> => (await head())[0] ?? { seq: 0, hash: CHAIN_START },
     linkAt,
     /** False once the database has been put back under a running process, as by a switch to a replica that lagged. */
     has: async ({ seq, hash }: Link): Promise<boolean> => seq === 0 || (await linkAt(seq)).hash === hash,
