@@ -164,4 +164,15 @@ describe.each(ENGINES)("grants on %s", (engine) => {
     await reviewer.post(`/grants/${ids[0]}/revoke`);
     expect((await ask(source, { free: ["/payload/f20"] })).status).toBe(200);
   });
+
+  test("the entry that made a grant is exported in both formats, with its fields where it can be verified", async () => {
+    const { allow, reviewer } = await startGrants(engine);
+    await allow();
+    const exported = async (format) => (await reviewer.get(`/audit/export?format=${format}`)).text;
+    expect(await exported("csv")).toMatch(/"grant\.created".*May vary: \/payload\/subject/);
+    const line = (await exported("jsonl")).split("\n").find((text) => text.includes('"grant.created"'));
+    const { contents } = JSON.parse(line);
+    expect(JSON.parse(contents.free.text)).toEqual(["/payload/subject"]);
+    expect(contents.fields.text).toContain("boss@example.com");
+  });
 });
