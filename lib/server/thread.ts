@@ -2,7 +2,7 @@
 import type { AgentRow } from "@/db/rows";
 import { CUT_ARGUMENTS } from "@/lib/mcp/message";
 import { type Packed, pack } from "@/lib/model/problem";
-import { READ_ANSWER, READ_BODY } from "@/lib/operations/execution/send";
+import { READ_ANSWER } from "@/lib/operations/execution/send";
 import { READ_REPORT } from "@/lib/operations/requests/report";
 import { SCAN } from "@/lib/operations/runs/scan";
 import { compilePolicy } from "@/lib/policy/compile";
@@ -11,9 +11,9 @@ import type { Chore } from "@/lib/records/apart";
 import { CHECK_PAYLOAD, SPLIT_BODY } from "@/lib/records/bodies";
 import { agentConfig } from "@/lib/records/config";
 import { READ_REPORTED } from "@/lib/records/guards/results";
+import { READ_BODY, READ_TOOL_ANSWER } from "@/lib/records/requests/large-answers";
 import { PREPARE } from "@/lib/records/requests/prepare";
 import { REJUDGE } from "@/lib/records/requests/rejudge";
-import { READ_TOOL_ANSWER } from "@/lib/records/requests/tool-answer";
 import { READ_ENDING } from "@/lib/records/runs/finish";
 import { Redactor } from "@/lib/transports/redactor";
 

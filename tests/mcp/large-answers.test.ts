@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { LARGE_TEXT } from "@/lib/records/apart";
-import { readingToolApart } from "@/lib/records/requests/tool-answer";
+import { readingApart } from "@/lib/records/requests/large-answers";
 import work from "@/lib/server/thread";
 import { mockUpstream, startMcpGate } from "./support";
 
@@ -18,7 +18,7 @@ async function startShop(before = async (_) => {}) {
     done.push(name);
     return (await work({ name, input, policyText: config.policyText, secrets: [] })).value;
   };
-  const readToolApart = readingToolApart({ ...gate, choreApart }, config);
+  const readToolApart = readingApart({ ...gate, choreApart }, config).readToolApart;
   async function say(words) {
     const call = { type: "mcp", tool: "say", arguments: JSON.stringify({ words: `${SECRET} ${words}` }) };
     const options = { requestId: "1", readOnly: false, readToolApart };

@@ -6,22 +6,18 @@ import { SYSTEM } from "@/lib/model/permissions";
 import type { Call, Connector, Outcome } from "@/lib/model/types/call";
 import type { ActionSpec } from "@/lib/policy/policy";
 import { checkResult } from "@/lib/policy/results";
-import { type Chore, doChore, LARGE_TEXT } from "@/lib/records/apart";
+import { type Chore, doChore } from "@/lib/records/apart";
 import { appendAudit } from "@/lib/records/audit/append-audit";
-import type { Config } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { classify } from "@/lib/records/guards/classifier";
 import { noteReadings, type Reading, readResult } from "@/lib/records/guards/results";
 import { awaitsAnswer, endAttempt, warrant } from "@/lib/records/requests/attempts";
 import { isOverdue } from "@/lib/records/requests/deadlines";
 import { changeAfter, unverified } from "@/lib/records/requests/endings";
+import { readingApart } from "@/lib/records/requests/large-answers";
 import { callOf, type Loaded } from "@/lib/records/requests/load";
-import { readingToolApart } from "@/lib/records/requests/tool-answer";
 import { transition } from "@/lib/records/requests/transition";
 import { checkedPart, type Recording, type Work } from "@/lib/records/requests/work";
-import type { SendOptions } from "@/lib/transports/channel";
-import { bodyOf } from "@/lib/transports/http-answer";
-import { Redactor } from "@/lib/transports/redactor";
 
 interface Sent {
   gate: Gate;
@@ -108,34 +104,11 @@ export const READ_ANSWER: Chore<
   },
 };
 
-export const READ_BODY: Chore<{ bytes: Uint8Array; truncated: boolean; secrets: string[] }, string> = {
-  name: "readBody",
-  run(_, { bytes, truncated, secrets }) {
-    const redactor = new Redactor();
-    redactor.learn(secrets);
-    return bodyOf({ chunks: [bytes], truncated }, redactor);
-  },
-};
-
-/** Should the thread fail, the transport reads the body itself: the call has run, and its answer must not be lost. */
-function readingApart(gate: Gate, config: Config): SendOptions["readApart"] {
-  return ({ chunks, truncated }) => {
-    if (chunks.reduce((length, chunk) => length + chunk.length, 0) <= LARGE_TEXT) return undefined;
-    const input = { bytes: Buffer.concat(chunks), truncated, secrets: gate.transports.secrets() };
-    return gate.choreApart?.(gate, config, READ_BODY, input).catch(() => undefined);
-  };
-}
-
 /** Sends the stored call, once. The outcome is stored by what this returns. */
 export async function sendCall(gate: Gate, { request, config, action, guards }: Work): Promise<Recording> {
   const { row } = request;
   const call: Call = JSON.parse(callOf(request) as string);
-  const options = {
-    requestId: row.id,
-    readOnly: row.readOnly === 1,
-    readApart: readingApart(gate, config),
-    readToolApart: readingToolApart(gate, config),
-  };
+  const options = { requestId: row.id, readOnly: row.readOnly === 1, ...readingApart(gate, config) };
   const outcome = isOverdue(row, gate.now())
     ? LEASE_LAPSED
     : await gate.transports.send(action.connector as Connector, call, options);
