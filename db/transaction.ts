@@ -20,8 +20,6 @@ export interface Tx {
 export type Batch<Input, Result> = (tx: Tx, inputs: Input[]) => Promise<(Result | Error)[]>;
 
 export interface Commit {
-  /** The chain's length before the transaction. */
-  from: number;
   before: StateRow;
   state: StateRow;
   requests: RequestRow[];
@@ -62,7 +60,7 @@ export function stepsOf(jobs: Job[]): Job[][] {
 export async function readState(connection: Connection): Promise<Open> {
   const before = await queriesFor(connection).state();
   if (before.movedAt !== null) throw new Problem("unavailable", "This installation has moved to another database.");
-  return { connection, before, from: before.seq, state: before, requests: [], answers: [] };
+  return { connection, before, state: before, requests: [], answers: [] };
 }
 
 export async function run({ connection, state }: Open, jobs: Job[]): Promise<Done> {

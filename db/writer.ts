@@ -125,7 +125,7 @@ export class Writer {
 
   /** Throws only `Undone`. A commit that was tried is never repeated: it may have happened. */
   async #commit(transactions: Transactions, open: Open, jobs: Job[]): Promise<void> {
-    const commit = transactions.commit(open.state.seq > open.from);
+    const commit = transactions.commit(open.state.seq > open.before.seq);
     // Only now that the database has its work, or it would stand idle while these answers are written.
     this.#answerOwed();
     try {

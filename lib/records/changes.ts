@@ -21,7 +21,8 @@ export class Changes {
   constructor(store: Store, seen: number) {
     this.#store = store;
     this.#seen = seen;
-    store.onCommit(({ from, state, requests }) => {
+    store.onCommit(({ before, state, requests }) => {
+      const from = before.seq;
       if (from === state.seq) return;
       if (from === this.#seen) this.#seen = state.seq;
       // A row that was stored without a new entry has no news.

@@ -22,7 +22,7 @@ describe.each(ENGINES)("later() on %s", (engine) => {
     const world = await startGate(engine);
     const { store } = world.gate;
     const commits = [];
-    store.onCommit(({ from, state }) => commits.push(state.seq - from));
+    store.onCommit(({ before, state }) => commits.push(state.seq - before.seq));
     store.later(noteAll, "later");
     await store.write((tx) => noteAll(tx, ["next"]));
     expect(await labels(world)).toEqual(["later", "next"]);

@@ -17,7 +17,7 @@ describe.each(ENGINES)("write() on %s", (engine) => {
     const world = await startGate(engine);
     const { store } = world.gate;
     const events = [];
-    store.onCommit(({ from, state }) => events.push(`commit of ${state.seq - from}`));
+    store.onCommit(({ before, state }) => events.push(`commit of ${state.seq - before.seq}`));
     await Promise.all(
       ["a", "b", "c"].map((label) => store.write(async (tx) => note(tx, label)).then(() => events.push(label))),
     );
@@ -27,7 +27,7 @@ describe.each(ENGINES)("write() on %s", (engine) => {
   it("does not keep a write waiting for as long as slow turns of the event loop bring more", async () => {
     const { store } = (await startGate(engine)).gate;
     const commits = [];
-    store.onCommit(({ from, state }) => commits.push(state.seq - from));
+    store.onCommit(({ before, state }) => commits.push(state.seq - before.seq));
     const writes = [];
     for (let turn = 0; turn < 20; turn++) {
       const next = new Promise(setImmediate);
