@@ -50,7 +50,7 @@ async function whenFree(step: () => unknown): Promise<void> {
 export async function openSqlite(file: string, throwAway = false): Promise<Engine> {
   const release = useFile(file);
   const client = new Database(file, { timeout: 0 });
-  // Each new request changes a page of its own in the index of equal requests, so pages are small and checkpoints
+  // Each request that ends changes a page of its own in the index of equal requests, so pages are small and checkpoints
   // rare. The cache is small because SQLite walks through all of it at the end of most commits.
   await whenFree(() =>
     client.exec(`

@@ -62,8 +62,7 @@ const markTold: Batch<RequestRow, null> = async (tx, answered) => {
 };
 
 function atHand(known: Loaded | RequestRow, row: RequestRow): Loaded | undefined {
-  if (!("row" in known)) return undefined;
-  return known.row === row ? known : known.sequel && atHand(known.sequel, row);
+  return "row" in known ? [known, known.sequel].find((loaded) => loaded?.row === row) : undefined;
 }
 
 /** The last step of every operation that answers with one request: wait if asked to, and note what the agent knows. */
