@@ -4,50 +4,25 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "@playwright/test";
-import { findBrowser } from "./browser.mjs";
+import { agentApi, approveAsFirstAdmin } from "./first-approval.mjs";
 import { emptyProject, install, pack, run, withServer } from "./projects.mjs";
 import { ROOT } from "./root.mjs";
 
+const PAGES = "attention runs jobs usage grants channels audit agents people policy".split(" ");
+
 async function approveOneRequest(project, { url, link }, key) {
-  const api = (path, body) =>
-    fetch(`${url}/api/v1${path}`, {
-      method: body ? "POST" : "GET",
-      headers: { authorization: `Bearer ${key}` },
-      body,
-    }).then((reply) => reply.json());
-  const held = await api("/requests", JSON.stringify({ action: "server.restart", payload: { host: "web-1" } }));
+  const api = agentApi(url, key);
+  const held = await api("/requests", { action: "server.restart", payload: { host: "web-1" } });
   assert.equal(held.status, "pending_approval");
   // A large body goes to the second thread, which is a file of its own in the package.
-  const large = await api("/requests", JSON.stringify({ action: "file.read", payload: { text: "x".repeat(100_000) } }));
+  const large = await api("/requests", { action: "file.read", payload: { text: "x".repeat(100_000) } });
   assert.equal(large.status, "approved");
-  const browser = await chromium.launch({ executablePath: findBrowser() });
-  try {
-    const page = await browser.newPage();
-    await page.goto(link);
-    await page.getByLabel("Email").fill("admin@example.com");
-    await page.getByLabel("Password").fill("a password for this check");
-    await page.keyboard.press("Enter");
-    await page.getByRole("button", { name: "Approve", exact: true }).click();
+  await approveAsFirstAdmin(link, async (page) => {
     assert.equal((await api(`/requests/${held.id}?wait=30`)).status, "approved");
-    for (const path of [
-      "/attention",
-      "/runs",
-      "/jobs",
-      "/usage",
-      "/grants",
-      "/channels",
-      "/audit",
-      "/agents",
-      "/people",
-      "/policy",
-      `/requests/${held.id}`,
-    ]) {
-      assert.equal((await page.goto(url + path)).status(), 200, path);
+    for (const path of [...PAGES, `requests/${held.id}`]) {
+      assert.equal((await page.goto(`${url}/${path}`)).status(), 200, path);
     }
-  } finally {
-    await browser.close();
-  }
+  });
   assert.ok(existsSync(join(project, "data", "holdpoint.db")));
 }
 
@@ -63,7 +38,7 @@ async function check(name, source) {
   const bin = join(project, "node_modules", ".bin", "holdpoint");
   run(project, bin, "policy", "apply", "node_modules/holdpoint/examples/policy.yaml");
   const { key } = JSON.parse(run(project, bin, "agent", "add", "ops", "--json"));
-  await withServer(project, bin, (served) => approveOneRequest(project, served, key));
+  await withServer(project, [bin, "serve"], (served) => approveOneRequest(project, served, key));
   assert.equal(JSON.parse(run(project, bin, "audit", "verify", "--json")).ok, true);
   assert.equal(
     run(project, process.execPath, "--input-type=module", "--eval", USE_TEST_KIT).trim(),

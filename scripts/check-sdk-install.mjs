@@ -27,7 +27,7 @@ cpSync(join(ROOT, "examples/devops-agent"), project, { recursive: true });
 const bin = join(ROOT, "dist/holdpoint.js");
 node(bin, "policy", "apply", "policy.yaml");
 const { key } = JSON.parse(node(bin, "agent", "add", "devops", "--json"));
-await withServer(project, bin, ({ url }) => {
+await withServer(project, [bin, "serve"], ({ url }) => {
   const printed = run(
     project,
     "env",

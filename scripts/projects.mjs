@@ -32,9 +32,14 @@ export function emptyProject(name) {
   return project;
 }
 
-/** Serves the project's data for as long as `use` takes, which gets what the server printed. */
-export async function withServer(project, bin, use) {
-  const server = spawn(bin, ["serve", "--json"], {
+export function freshClone() {
+  run(folder, "git", "clone", "--quiet", ROOT, "clone");
+  return join(folder, "clone");
+}
+
+/** Runs a command that serves for as long as `use` takes, which gets what the server printed. */
+export async function withServer(project, [program, ...args], use) {
+  const server = spawn(program, [...args, "--json"], {
     cwd: project,
     env: { ...env, PORT: "0" },
     stdio: ["ignore", "pipe", "inherit"],

@@ -3,10 +3,8 @@ import { readFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { finished } from "node:stream";
 import { fileURLToPath } from "node:url";
 import type createNext from "next";
-import { lendPageContext } from "./page-context";
 import { localUrl } from "./settings";
 
 export type PageListener = (incoming: IncomingMessage, outgoing: ServerResponse) => Promise<void>;
@@ -60,7 +58,6 @@ export async function openPages(host: string, port: number, publicUrl: string | 
   process.env.__NEXT_PRIVATE_ORIGIN = localUrl(host, port);
   // With one of these, next-auth would not go by the headers below, and would turn 127.0.0.1 into localhost.
   for (const name of ["AUTH_URL", "NEXTAUTH_URL", "AUTH_REDIRECT_PROXY_URL"]) delete process.env[name];
-  const beginPage = lendPageContext();
   const next: typeof createNext = createRequire(import.meta.url)("next");
   // Next takes over a server's `upgrade` event, and then leaves unanswered every request that merely offers an
   // upgrade, the API's too (Java's client offers h2c). So it gets a server that never listens.
@@ -87,7 +84,6 @@ export async function openPages(host: string, port: number, publicUrl: string | 
     }
     if (!URL.canParse(`http://${headers.host ?? ""}`)) return refuse(outgoing, 400, "The Host header names no host.");
     if (!hasReadablePath(incoming.url)) incoming.url = "/not-found";
-    const endPage = beginPage();
-    return handle(incoming, outgoing).finally(() => finished(outgoing, endPage));
+    return handle(incoming, outgoing);
   };
 }
