@@ -4,6 +4,7 @@ import { createLog } from "@/lib/server/log";
 import { openPages } from "@/lib/server/pages";
 import { type Running, serve } from "@/lib/server/serve";
 import { readSettings, type Settings } from "@/lib/server/settings";
+import { onNpmShellExit } from "./npm-shell";
 import type { Output } from "./output";
 
 /** Serves until a signal arrives. A second signal ends the process at once, as a crash would. */
@@ -31,6 +32,7 @@ export async function serveUntilSignal(settings: Settings): Promise<Running> {
     process.exit(0);
   };
   process.on("SIGTERM", shutDown).on("SIGINT", shutDown);
+  onNpmShellExit(() => signalledAt ?? process.emit("SIGTERM", "SIGTERM"));
   const running = await starting;
 
   // Next keeps the process alive after any fault, in a state that nobody knows. Leases make a fresh start safe.
