@@ -64,7 +64,7 @@ export const CallCard = memo(function CallCard({
   const [Icon, title] = KINDS[outbound ? shown.type : shown.kind];
 
   return (
-    <section aria-label={label} className="card min-w-0 shadow-xs">
+    <section aria-label={label} data-call className="card min-w-0 shadow-xs">
       <div className="flex items-center gap-2 py-1.5 pr-1.5 pl-3 sm:pl-4">
         <Icon aria-hidden className="size-4 shrink-0 text-muted" />
         <p className="min-w-0 flex-1 wrap-anywhere">

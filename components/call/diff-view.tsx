@@ -3,14 +3,14 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/plural";
-import { compareLines, foldLines, type Line, linesOf, patchLines, refine } from "./diff";
+import { compareLines, foldBlankLines, foldLines, type Line, linesOf, patchLines, refine } from "./diff";
 import { JsonTree } from "./json-tree";
 import { LongText } from "./long-text";
 import { Paged } from "./pager";
 import { rowWeight } from "./parts";
 import type { Replacement } from "./shape";
 import { Block } from "./sheet";
-import { VisibleText } from "./visible-text";
+import { Mark, VisibleText } from "./visible-text";
 
 const LOOKS = {
   same: { Tag: "span", sign: "", row: "", word: "" },
@@ -32,6 +32,7 @@ function DiffLine({ line, signed }: { line: Line; signed: boolean }): ReactNode 
       {signed && <span className="w-4 shrink-0 text-muted select-none">{sign}</span>}
       <Tag className="min-w-0 flex-1 pl-[3ch] -indent-[3ch] no-underline">
         {words ?? <LongText text={line.text} code />}
+        {line.blankLines && <Mark title="Blank space in the original">{plural(line.blankLines, "blank line")}</Mark>}
       </Tag>
     </div>
   );
@@ -40,9 +41,10 @@ function DiffLine({ line, signed }: { line: Line; signed: boolean }): ReactNode 
 const weighLine = (line: Line): number => rowWeight(line.text.length);
 
 function Lines({ lines, signed = true }: { lines: Line[]; signed?: boolean }): ReactNode {
+  const rows = useMemo(() => foldBlankLines(lines, !signed), [lines, signed]);
   return (
     <div className="-mx-3 font-mono text-code [tab-size:4] max-sm:text-xs/5 sm:-mx-4">
-      <Paged rows={lines} weigh={weighLine}>
+      <Paged rows={rows} weigh={weighLine}>
         {(part, first) => part.map((line, index) => <DiffLine key={first + index} line={line} signed={signed} />)}
       </Paged>
     </div>

@@ -1,4 +1,5 @@
 import { diffArrays, diffWordsWithSpace } from "diff";
+import { MAX_BLANK_LINES } from "./blank-space";
 
 /** The work of a diff grows with lines times changes, so both are bounded. */
 const MAX_LINES = 5000;
@@ -13,6 +14,8 @@ export interface Line {
   text: string;
   /** The line that this one replaces, or is replaced by. */
   twin?: string;
+  /** How many blank lines this one stands for. */
+  blankLines?: number;
 }
 
 function split(text: string): string[] {
@@ -53,6 +56,19 @@ export function foldLines(lines: Line[]): Line[] {
     }
     if (line) folded.push(line);
     start = end + 1;
+  }
+  return folded;
+}
+
+/** Replaces each long run of blank lines by a line that counts them, so that it cannot push the rest out of sight. */
+export function foldBlankLines(lines: Line[], signsInText: boolean): Line[] {
+  const isBlank = ({ text }: Line): boolean => (signsInText ? /^[+-]?[ \t\r]*$/ : /^[ \t\r]*$/).test(text);
+  const folded: Line[] = [];
+  for (let start = 0, end = 0; start < lines.length; start = end) {
+    const first = lines[end++] as Line;
+    while (isBlank(first) && lines[end]?.kind === first.kind && isBlank(lines[end] as Line)) end++;
+    if (end - start > MAX_BLANK_LINES) folded.push({ kind: first.kind, text: "", blankLines: end - start });
+    else folded.push(...lines.slice(start, end));
   }
   return folded;
 }

@@ -2,14 +2,18 @@
 
 import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/components/ui/button";
+import { plural } from "@/components/ui/plural";
+import { splitAtPadding } from "./blank-space";
 import { piecesOf, sliceWhole } from "./characters";
 import { Pager, Shortened } from "./pager";
 import { PREVIEW_CHARACTERS } from "./parts";
-import { VisibleText } from "./visible-text";
+import { Mark, VisibleText } from "./visible-text";
 
 const PLAIN_PART_CHARACTERS = 250_000;
 const MARKED_PART_CHARACTERS = 10_000;
 const MANY_MARKED = 5000;
+/** How much of a shortened value's preview comes from its end. */
+const END_SHARE = 0.25;
 
 interface LongTextProps {
   text: string;
@@ -20,6 +24,7 @@ interface LongTextProps {
 /** Plain text is one node however long it is, but a marked character takes an element and a name. */
 function partLength(text: string, code?: boolean): number {
   let marked = 0;
+  for (const { padding } of splitAtPadding(text)) if (padding && ++marked > MANY_MARKED) return MARKED_PART_CHARACTERS;
   for (const piece of piecesOf(text, code)) {
     if (piece.kind !== "plain") marked += piece.text.length;
     if (marked > MANY_MARKED) return MARKED_PART_CHARACTERS;
@@ -40,18 +45,17 @@ function Whole({ text, code }: LongTextProps): ReactNode {
   );
 }
 
-/** `VisibleText` of any length. Long text starts shortened, and says so before and after. */
+/** `VisibleText` of any length. Long text starts shortened to both of its ends, and says so. */
 export function LongText({ text, code, preview = PREVIEW_CHARACTERS }: LongTextProps): ReactNode {
   const [open, setOpen] = useState(false);
   if (text.length <= preview) return <VisibleText text={text} code={code} />;
   const total = text.length.toLocaleString("en");
+  const fromEnd = Math.floor(preview * END_SHARE);
   return (
     <>
-      <Shortened>
+      <Shortened unseen={!open}>
         <span className="grow">
-          {open
-            ? `${total} characters.`
-            : `Shortened to the first ${preview.toLocaleString("en")} of ${total} characters.`}
+          {open ? `${total} characters.` : `Shortened to the start and the end of ${total} characters.`}
         </span>
         <Button size="sm" onClick={() => setOpen(!open)}>
           {open ? "Show less" : "Show all"}
@@ -61,8 +65,9 @@ export function LongText({ text, code, preview = PREVIEW_CHARACTERS }: LongTextP
         <Whole text={text} code={code} />
       ) : (
         <>
-          <VisibleText text={sliceWhole(text, 0, preview)} code={code} />
-          <span className="font-sans text-xs font-medium text-warn"> … shortened</span>
+          <VisibleText text={sliceWhole(text, 0, preview - fromEnd)} code={code} />
+          <Mark title="Shortened">… {plural(text.length - preview, "character")} left out …</Mark>
+          <VisibleText text={sliceWhole(text, text.length - fromEnd, text.length)} code={code} />
         </>
       )}
     </>

@@ -4,10 +4,11 @@ import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { intoParts } from "./parts";
 
-/** Says that something is not shown in full, beside the controls that show the rest. */
-export function Shortened({ children }: { children: ReactNode }): ReactNode {
+/** Says that something is not shown in full, beside the controls that show the rest. `UnseenNotice` looks for `unseen`. */
+export function Shortened({ unseen = false, children }: { unseen?: boolean; children: ReactNode }): ReactNode {
   return (
     <span
+      data-unseen={unseen || undefined}
       dir="ltr"
       className="my-1.5 flex flex-wrap items-center gap-x-2 gap-y-1 rounded-md border border-warn/25 bg-warn-soft px-2.5 py-1 indent-0 font-sans text-[0.8125rem] font-normal whitespace-normal text-ink"
     >
@@ -17,10 +18,12 @@ export function Shortened({ children }: { children: ReactNode }): ReactNode {
 }
 
 export function Pager({ at, count, onTurn }: { at: number; count: number; onTurn: (to: number) => void }): ReactNode {
+  const [visited, setVisited] = useState([at]);
+  if (!visited.includes(at)) setVisited([...visited, at]);
   if (count < 2) return null;
   const turns = { Previous: Math.max(at - 1, 0), Next: Math.min(at + 1, count - 1), Last: count - 1 };
   return (
-    <Shortened>
+    <Shortened unseen={visited.length < count}>
       <label className="grow">
         Too long to show at once. This is part{" "}
         <input

@@ -1,27 +1,46 @@
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
+import { splitAtPadding } from "./blank-space";
 import { describeHidden, piecesOf } from "./characters";
 
+/** Stands in for characters that are not drawn as they are. */
+export function Mark({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <mark
+      dir="ltr"
+      title={title}
+      className="mx-px rounded-sm border border-warn/50 bg-warn-soft box-decoration-clone px-0.5 font-mono text-[0.6875rem] font-normal text-warn"
+    >
+      {children}
+    </mark>
+  );
+}
+
+function withHiddenNamed(whole: string, code: boolean): ReactNode {
+  return Array.from(piecesOf(whole, code), ({ kind, start, text }) => {
+    if (kind === "plain") return text;
+    if (kind === "rtl") return <bdi key={start}>{text}</bdi>;
+    return (
+      <Mark key={start} title="Invisible in the original">
+        {describeHidden(text)}
+      </Mark>
+    );
+  });
+}
+
 /**
- * Text from outside, with each invisible or direction-changing character replaced by its name. Prose takes the
- * direction of its script; `code` reads left to right in the order of its characters. For long text use `LongText`.
+ * Text from outside, with each invisible or direction-changing character replaced by its name, and long runs of blank
+ * space by their count. Prose takes the direction of its script; `code` reads left to right in the order of its
+ * characters. For long text use `LongText`.
  */
-export function VisibleText({ text, code = false }: { text: string; code?: boolean }): ReactNode {
+export function VisibleText({ text: whole, code = false }: { text: string; code?: boolean }): ReactNode {
   return (
     <span dir={code ? "ltr" : "auto"} className="whitespace-pre-wrap wrap-anywhere">
-      {Array.from(piecesOf(text, code), ({ kind, start, text }) => {
-        if (kind === "plain") return text;
-        if (kind === "rtl") return <bdi key={start}>{text}</bdi>;
-        return (
-          <mark
-            key={start}
-            dir="ltr"
-            title="Invisible in the original"
-            className="mx-px rounded-sm border border-warn/50 bg-warn-soft box-decoration-clone px-0.5 font-mono text-[0.6875rem] font-normal text-warn"
-          >
-            {describeHidden(text)}
-          </mark>
-        );
-      })}
+      {Array.from(splitAtPadding(whole), ({ start, text, padding }) => (
+        <Fragment key={start}>
+          {padding ? <Mark title="Blank space in the original">{padding}</Mark> : withHiddenNamed(text, code)}
+          {padding && text.includes("\n") && "\n"}
+        </Fragment>
+      ))}
     </span>
   );
 }

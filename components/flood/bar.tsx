@@ -1,5 +1,6 @@
-import type { ReactNode } from "react";
+import type { ReactNode, RefObject } from "react";
 import { DecisionBar } from "@/components/request/decision-bar";
+import { UnseenNotice } from "@/components/request/unseen-notice";
 import { DECIDED } from "@/components/request/words";
 import { plural } from "@/components/ui/plural";
 import type { Member } from "./oddities";
@@ -41,10 +42,10 @@ function Tally({ members, last }: { members: Member[]; last: Picks["last"] }): R
 interface FloodBarProps {
   members: Member[];
   picks: Picks;
-  onLeaveNote: () => void;
+  scroller: RefObject<HTMLElement | null>;
 }
 
-export function FloodBar({ members, picks, onLeaveNote }: FloodBarProps): ReactNode {
+export function FloodBar({ members, picks, scroller }: FloodBarProps): ReactNode {
   const chosen = members.filter(({ item }) => picks.picked.has(item.id));
   return (
     <div className="border-t bg-surface">
@@ -57,6 +58,7 @@ export function FloodBar({ members, picks, onLeaveNote }: FloodBarProps): ReactN
         <p role="status" className="my-2.5 font-medium">
           {chosen.length > 0 ? <Picked chosen={chosen} /> : <Tally members={members} last={picks.last} />}
         </p>
+        {chosen.length > 0 && <UnseenNotice scroller={scroller} subject="What you picked" />}
         <DecisionBar
           subject={chosen.length > 0 ? "picked" : null}
           unasked={false}
@@ -64,7 +66,7 @@ export function FloodBar({ members, picks, onLeaveNote }: FloodBarProps): ReactN
           mayApprove={chosen.some(({ item }) => item.can.approve)}
           note={picks.note}
           onNote={picks.setNote}
-          onLeaveNote={onLeaveNote}
+          onLeaveNote={() => scroller.current?.focus()}
           onDecide={picks.send}
         />
       </div>

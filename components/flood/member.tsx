@@ -48,6 +48,7 @@ export const MemberRow = memo(function MemberRow({ member, picked, outcome, onPi
   const { item, number, fields, oddities, oddFields } = member;
   return (
     <li
+      data-call={picked}
       className={`grid grid-cols-[minmax(0,1fr)_auto] items-start gap-x-4 px-3 last:rounded-b-lg sm:px-4 md:grid-cols-[8rem_minmax(0,1fr)_auto] ${picked ? "bg-accent-soft" : ""}`}
     >
       <label className="flex min-h-10 items-center gap-2.5 font-medium has-enabled:cursor-pointer">

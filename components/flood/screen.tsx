@@ -75,7 +75,7 @@ function Flood({ group, decides, back, onLoad }: FloodProps): ReactNode {
           </div>
           {items.length === 0 && <EmptyState title="None of these is waiting" />}
           {shared.length > 0 && (
-            <section aria-label="What all share" className="card min-w-0 shadow-xs">
+            <section aria-label="What all share" data-call className="card min-w-0 shadow-xs">
               <h2 className="border-b px-3 py-2.5 font-semibold sm:px-4">What all share</h2>
               <div className="px-3 py-3 sm:px-4">
                 <FieldList fields={shared} />
@@ -99,9 +99,7 @@ function Flood({ group, decides, back, onLoad }: FloodProps): ReactNode {
           />
         </div>
       </Scroller>
-      {decides && items.length > 0 && (
-        <FloodBar {...{ members, picks }} onLeaveNote={() => scroller.current?.focus()} />
-      )}
+      {decides && items.length > 0 && <FloodBar {...{ members, picks, scroller }} />}
     </>
   );
 }

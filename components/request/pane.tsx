@@ -9,6 +9,7 @@ import type { Review } from "@/lib/model/types/request";
 import { DecisionBar } from "./decision-bar";
 import type { LiveReview } from "./live-review";
 import { Scroller } from "./scroller";
+import { UnseenNotice } from "./unseen-notice";
 import type { Decider } from "./use-decision";
 import { useReview } from "./use-review";
 
@@ -82,6 +83,7 @@ export function Pane({ live, decider, scroller, unasked, hasBar, message, childr
               }}
             />
           )}
+          {bar && review?.can.decide && <UnseenNotice scroller={scroller} subject="The call" />}
           {bar && (
             <div className="my-3">
               <DecisionBar

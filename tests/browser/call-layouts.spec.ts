@@ -171,7 +171,7 @@ test("case 15: all of a 200 KB mail is reachable on a phone, and its preview say
   await rowsOn(page).click();
   await expect(callOn(page).getByText("quiet@example.net").first()).toBeInViewport();
   await expect(callOn(page)).toContainText(
-    `Shortened to the first 10,000 of ${body.length.toLocaleString("en")} characters`,
+    `Shortened to the start and the end of ${body.length.toLocaleString("en")} characters`,
   );
   await page.getByRole("button", { name: "Show all" }).click();
   expect((await callOn(page).innerText()).includes(body)).toBe(true);
