@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { SECOND } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
-import { Room } from "./room";
+import { Room, type RoomSize } from "./room";
 import { type Quarters, Visit } from "./visit";
 
 const MIB = 1024 * 1024;
@@ -48,16 +48,16 @@ function whileArriving(arrivals: () => number): () => boolean {
 
 function quarters(
   { open, working, bytes, kept, line, patienceMs, stallMs }: Limits,
-  floor: number,
+  firstLargeCall: Pick<RoomSize, "floor" | "reserve">,
   arrivals: () => number,
 ): Quarters {
-  const room = (what: string, total: number, share: number, floor: number): Room =>
-    new Room({ total, share, floor, line, patienceMs }, what, whileArriving(arrivals));
+  const room = (what: string, total: number, share: number, first: typeof firstLargeCall): Room =>
+    new Room({ total, share, ...first, line, patienceMs }, what, whileArriving(arrivals));
   return {
-    open: room("open calls", open, open * 0.75, 1),
-    working: room("calls", working, working, working),
-    bytes: room("large calls", bytes, bytes / 2, floor),
-    kept: room("large calls", kept, kept, 0),
+    open: room("open calls", open, open * 0.75, { floor: 1 }),
+    working: room("calls", working, working, { floor: working }),
+    bytes: room("large calls", bytes, bytes / 2, firstLargeCall),
+    kept: room("large calls", kept, kept, { floor: 0 }),
     stallMs,
   };
 }
@@ -68,7 +68,7 @@ function visitorsQuarters(limits: Limits, arrivals: () => number): Quarters {
   const room = (what: string, total: number, share: number): Room =>
     new Room({ total, share, floor: 0, line, patienceMs }, what, whileArriving(arrivals));
   return {
-    ...quarters(limits, 0, arrivals),
+    ...quarters(limits, { floor: 0 }, arrivals),
     open: room("open calls", limits.open / 8, limits.open / 64),
     working: room("calls", limits.working, limits.working / 2),
   };
@@ -86,10 +86,11 @@ export class Capacity {
   /** `arrivals` counts the connections that the server has accepted. */
   constructor(limits: Limits, arrivals: () => number) {
     const open = limits.open / 8;
-    this.agents = quarters(limits, MIB, arrivals);
+    // Two agents whose uploads stall can hold the whole total. The reserve keeps them from holding up the others.
+    this.agents = quarters(limits, { floor: MIB, reserve: 2 * limits.bytes }, arrivals);
     // People are few, so each may always have one large call.
-    this.people = quarters({ ...limits, open, working: 2 * limits.working }, limits.bytes, arrivals);
-    this.keyless = quarters({ ...limits, open: 2 * open }, 0, arrivals);
+    this.people = quarters({ ...limits, open, working: 2 * limits.working }, { floor: limits.bytes }, arrivals);
+    this.keyless = quarters({ ...limits, open: 2 * open }, { floor: 0 }, arrivals);
     this.visitors = visitorsQuarters(limits, arrivals);
     this.visitorsForms = visitorsQuarters(limits, arrivals);
   }

@@ -6,6 +6,8 @@ export interface RoomSize {
   share: number;
   /** A caller who holds nothing gets this much even when the room is full, so that no flood shuts out the rest. */
   floor: number;
+  /** Beyond the total, this much is kept for callers who hold nothing and need more than the floor. */
+  reserve?: number;
   /** How many of one caller's calls may wait for room. Twice as many may wait in all. */
   line: number;
   /** How long a line may stand still. */
@@ -49,10 +51,10 @@ export class Room {
 
   /** Takes room if that needs no waiting. */
   take(who: string, size: number): boolean {
-    const { total, share, floor } = this.#size;
+    const { total, share } = this.#size;
     const held = this.#held.get(who) ?? 0;
     const fits = this.#waiting === 0 && this.#used + size <= total && held + size <= share;
-    if (!fits && (held > 0 || size > floor || this.#lines.has(who))) return false;
+    if (!fits && (held > 0 || !this.#fitsAsFirst(size) || this.#lines.has(who))) return false;
     this.#held.set(who, held + size);
     this.#used += size;
     return true;
@@ -93,6 +95,11 @@ export class Room {
     if (this.#waiting > 0) this.#admit();
   };
 
+  #fitsAsFirst(size: number): boolean {
+    const { total, floor, reserve } = this.#size;
+    return size <= floor || (reserve !== undefined && this.#used + size <= total + reserve);
+  }
+
   #remove(who: string, line: Line, call: Waiting): void {
     line.calls.delete(call);
     this.#waiting--;
@@ -112,13 +119,13 @@ export class Room {
   }
 
   #admit(): void {
-    const { total, share, floor } = this.#size;
+    const { total, share } = this.#size;
     let full = false;
     // A line that is served goes to the end of the map, where this loop meets it again.
     for (const [who, line] of this.#lines) {
       const first = line.calls.values().next().value as Waiting;
       const held = this.#held.get(who) ?? 0;
-      if (held > 0 || first.size > floor) {
+      if (held > 0 || !this.#fitsAsFirst(first.size)) {
         if (held + first.size > share) continue;
         // Smaller calls behind it do not pass, or a large one might never fit.
         full ||= this.#used + first.size > total;

@@ -64,6 +64,27 @@ test("large bodies that stall take only their agent's share, and give it back wh
   await until(() => agent.submit(deploy(4, 3 * MIB)));
 });
 
+test("F44: two agents' stalled uploads hold up neither a third one's list nor its upload", async () => {
+  const { agent, open, answered, addAgent } = await startLimited({ line: 1, patienceMs: 100 });
+  const stall = (who) => {
+    const head = `POST /api/v1/requests HTTP/1.1\r\nhost: a\r\nauthorization: Bearer ${who.key}\r\n`;
+    open(`${head}transfer-encoding: chunked\r\n\r\na000\r\n${" ".repeat(0xa000)}\r\n`);
+  };
+  // Each agent's third upload is refused, which shows that its first two hold its whole share.
+  for (const [place, who] of [agent, await addAgent("second")].entries()) {
+    for (let n = 0; n < 3; n++) stall(who);
+    await answered(Array(place + 1).fill(429));
+  }
+  const third = await addAgent("third");
+  expect(await third.get("/requests")).toMatchObject({ status: 200, body: { items: [] } });
+  expect((await third.submit(deploy(1, 3 * MIB))).status).toBe("pending_approval");
+
+  // The reserve has an end: of nine more agents, eight get in.
+  for (let n = 0; n < 9; n++) stall(await addAgent(`more-${n}`));
+  await answered([429, 429, 429]);
+  expect((await third.submit(deploy(2, MIB / 2))).status).toBe("pending_approval");
+});
+
 test("a large body that stands still is cut off, and a large call that waits is not", async () => {
   const { agent, open } = await startLimited({ stallMs: 1000 });
   const waited = agent.submit(deploy(1, 100_000), 2);
