@@ -1,6 +1,7 @@
 "use client";
 
 import { useEffect, useEffectEvent } from "react";
+import type { PageUpdate } from "@/lib/server/handle";
 
 const THROTTLE_MS = 400;
 const POLL_MS = 2000;
@@ -8,10 +9,10 @@ const POLL_MS = 2000;
 const SILENCE_MS = 7000;
 const REOPEN_MS = 15_000;
 
-const listeners = new Set<() => void>();
+const listeners = new Set<(update: PageUpdate) => void>();
 
-/** Calls `changed` whenever there may be news, until the returned function is called. */
-function connect(changed: () => void): () => void {
+/** Calls `updated` whenever there may be news, until the returned function is called. */
+function connect(updated: (update: PageUpdate) => void): () => void {
   let stream: EventSource | undefined;
   let openedAt = 0;
   let heardAt = 0;
@@ -24,7 +25,7 @@ function connect(changed: () => void): () => void {
     stream = new EventSource("/inbox/events");
     stream.onmessage = ({ data }) => {
       heardAt = Date.now();
-      if (data === "changed") changed();
+      if (data !== "alive") updated(data);
     };
     stream.onerror = () => {
       heardAt = 0;
@@ -33,7 +34,7 @@ function connect(changed: () => void): () => void {
 
   const poll = setInterval(() => {
     if (document.hidden || Date.now() - heardAt < SILENCE_MS) return;
-    changed();
+    updated("changed");
     if (Date.now() - openedAt > REOPEN_MS) open();
   }, POLL_MS);
   document.addEventListener("visibilitychange", open);
@@ -47,26 +48,34 @@ function connect(changed: () => void): () => void {
 }
 
 let resting = false;
-let missed = false;
+let missed: PageUpdate | null = null;
 
-function tellListeners(): void {
-  missed = resting;
-  if (resting) return;
+function tellListeners(update: PageUpdate): void {
+  if (resting) {
+    if (missed !== "changed") missed = update;
+    return;
+  }
+  missed = null;
   resting = true;
   setTimeout(() => {
     resting = false;
-    if (missed) tellListeners();
+    if (missed) tellListeners(missed);
   }, THROTTLE_MS);
-  for (const listener of listeners) listener();
+  for (const listener of listeners) listener(update);
 }
 
 let disconnect: (() => void) | undefined;
 
-/** Calls back when any request may have changed. All callers in a tab share one stream; without it they are polled. */
-export function useLive(callback: () => void): void {
-  const onChange = useEffectEvent(callback);
+/**
+ * Calls back when what waits for people may have changed, and with `activity` also after routine work such as an allowed
+ * call. All callers in a tab share one stream; without it they are polled.
+ */
+export function useLive(callback: () => void, { activity = false } = {}): void {
+  const onUpdate = useEffectEvent((update: PageUpdate): void => {
+    if (update === "changed" || activity) callback();
+  });
   useEffect(() => {
-    const listener = (): void => onChange();
+    const listener = (update: PageUpdate): void => onUpdate(update);
     if (listeners.add(listener).size === 1) disconnect = connect(tellListeners);
     return () => {
       listeners.delete(listener);

@@ -31,6 +31,6 @@ export function useRun(
     });
   });
   useEffect(() => void refresh(), [refresh]);
-  useLive(refresh);
+  useLive(refresh, { activity: true });
   return { view, fault };
 }

@@ -35,6 +35,19 @@ export function auditQueries(connection: Connection) {
       .from(audit)
       .where(between(audit.seq, slot("first"), slot("last"))),
   );
+  const notable = statement(() =>
+    db
+      .select({ seq: audit.seq })
+      .from(audit)
+      .where(
+        and(
+          between(audit.seq, slot("first"), slot("last")),
+          sql`(${audit.person} is not null or ${audit.outcome} = 'pending_approval' or (${audit.outcome} is null
+            and ${audit.type} not in ('run.started', 'run.step', 'run.finished', 'job.succeeded', 'job.logged')))`,
+        ),
+      )
+      .limit(1),
+  );
   const byEntry = statement(() =>
     db
       .select()
@@ -116,6 +129,9 @@ export function auditQueries(connection: Connection) {
     filter.request === undefined ? seqsInCells(filter, first, limit) : entrySeqsOf([filter.request], filter, first);
 
   return {
+    /** Whether any of these entries is more than routine: a request that needs nobody moving on, or a run's progress. */
+    hasNotableEntry: async (first: number, last: number): Promise<boolean> =>
+      (await notable({ first, last })).length > 0,
     async entries(filter: EntryFilter, first: First, limit: number): Promise<AuditRow[]> {
       if (!isFiltered(filter)) return UNFILTERED[first].rows({ ...boundsOf(filter), limit });
       return (await entriesAmong(await candidates(filter, first, limit), filter, first)).slice(0, limit);

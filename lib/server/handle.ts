@@ -145,6 +145,9 @@ export interface Operations {
   revokeToken: Signed<{ id: string }, { id: string }>;
 }
 
+/** `changed` may concern what waits for people. `activity` is routine, and matters only to a page that follows it. */
+export type PageUpdate = "changed" | "activity";
+
 export interface Handle {
   operations: Operations;
   /** The address for links and examples, without a slash at the end. */
@@ -156,8 +159,8 @@ export interface Handle {
   provider?: Provider;
   /** Writes to the server's log. */
   warn(facts: object, message: string): void;
-  /** Calls back after any request or switch has changed, on any node. Returns the way to stop. */
-  watch(changed: () => void): () => void;
+  /** Calls back after anything has been recorded, on any node. Returns the way to stop. */
+  watch(listener: (update: PageUpdate) => void): () => void;
   /** Aborted when the server begins to shut down; open streams must end then. */
   stopping: AbortSignal;
   /** Only in the demo: the line above every page that labels its sample data, and the account that its link signs in. */

@@ -19,6 +19,7 @@ import { publishHandle } from "./handle";
 import type { Log } from "./log";
 import { operationsFor } from "./operations";
 import { inTurns } from "./page-turns";
+import { pageUpdates } from "./page-updates";
 import type { PageListener } from "./pages";
 import { readProvider } from "./provider-settings";
 import { localUrl, type Settings } from "./settings";
@@ -140,7 +141,7 @@ export async function serve({
       passwords,
       provider,
       warn: (facts, message) => log.logger.warn(facts, message),
-      watch: (changed) => gate.changes.listen(() => changed()),
+      watch: pageUpdates(gate),
       stopping: stopping.signal,
     });
     const api = createApi(gate, capacity, log.fault);

@@ -1,6 +1,6 @@
 import { sessionToken } from "@/components/server/auth";
 import { currentActor } from "@/components/server/session";
-import { holdpoint } from "@/lib/server/handle";
+import { holdpoint, type PageUpdate } from "@/lib/server/handle";
 
 const HEARTBEAT_MS = 5000;
 const REST_MS = 200;
@@ -12,28 +12,29 @@ const HEADERS = {
   "X-Accel-Buffering": "no",
 };
 
-/** Says `changed` after any change, or else `alive`, for as long as the session holds. It carries no data. */
+/** Sends each `PageUpdate`, or else `alive`, for as long as the session holds. It carries no data. */
 function openStream(session: string): ReadableStream<string> {
   const { operations, watch, stopping } = holdpoint();
   // The first event covers what happened before the stream opened.
-  let changed = true;
+  let pending: PageUpdate | null = "changed";
   let wake = (): void => {};
-  const onChange = (): void => {
-    changed = true;
+  const onUpdate = (update: PageUpdate): void => {
+    if (pending !== "changed") pending = update;
     wake();
   };
-  const unwatch = watch(onChange);
-  stopping.addEventListener("abort", onChange);
+  const onStop = (): void => onUpdate("changed");
+  const unwatch = watch(onUpdate);
+  stopping.addEventListener("abort", onStop);
   const release = (): void => {
     unwatch();
-    stopping.removeEventListener("abort", onChange);
+    stopping.removeEventListener("abort", onStop);
   };
   let restUntil = 0;
 
   return new ReadableStream({
     async pull(controller) {
       await new Promise((resolve) => setTimeout(resolve, Math.max(restUntil - Date.now(), 0)));
-      if (!changed) {
+      if (!pending) {
         await new Promise<void>((resolve) => {
           const heartbeat = setTimeout(resolve, HEARTBEAT_MS).unref();
           wake = () => resolve(clearTimeout(heartbeat));
@@ -44,8 +45,8 @@ function openStream(session: string): ReadableStream<string> {
         release();
         return controller.close();
       }
-      controller.enqueue(`data: ${changed ? "changed" : "alive"}\n\n`);
-      changed = false;
+      controller.enqueue(`data: ${pending ?? "alive"}\n\n`);
+      pending = null;
       restUntil = Date.now() + REST_MS;
     },
     cancel: release,
