@@ -1,6 +1,6 @@
 "use client";
 
-import { type KeyboardEvent, type MouseEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { type MouseEvent, type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Key, useShortcuts, useShortcutsOn } from "./shortcuts";
 
@@ -30,11 +30,6 @@ interface DecisionBarProps {
   onDecide: (decision: Decision) => void;
 }
 
-/** Holding Enter on a button clicks it again and again. */
-function ignoreRepeat(event: KeyboardEvent): void {
-  if (event.repeat && event.key !== "Tab") event.preventDefault();
-}
-
 /** The note and the two buttons. No repeat of a click, tap or key decides a request that has only just appeared. */
 export function DecisionBar(props: DecisionBarProps): ReactNode {
   const { subject, unasked, busy, mayApprove, onReviewEdit, note, onNote, onLeaveNote, onDecide } = props;
@@ -60,8 +55,7 @@ export function DecisionBar(props: DecisionBarProps): ReactNode {
   function click(decision: Decision, { detail, timeStamp, nativeEvent }: MouseEvent): void {
     // A mouse counts its own repeats, so its single click needs no pause.
     const byMouse = detail > 0 && (nativeEvent as PointerEvent).pointerType === "mouse";
-    if (detail > 1) setSlipOn(subject);
-    else press(decision, byMouse ? Number.POSITIVE_INFINITY : timeStamp);
+    press(decision, byMouse ? Number.POSITIVE_INFINITY : timeStamp);
   }
 
   useShortcuts({
@@ -108,7 +102,7 @@ export function DecisionBar(props: DecisionBarProps): ReactNode {
             busy={!idle || (decision === "approve" && !mayApprove)}
             aria-keyshortcuts={keysOn && !onReviewEdit ? key : undefined}
             onClick={(event) => click(decision, event)}
-            onKeyDown={ignoreRepeat}
+            onClickCapture={({ detail }) => idle && detail > 1 && setSlipOn(subject)}
             // A click that fell through a busy button would take the focus from it.
             className="pointer-events-auto! touch-manipulation gap-2! select-none"
           >

@@ -1,3 +1,5 @@
+import { getTabState, reportSession } from "@/components/session/store";
+
 export type Fetched<Value> =
   { kind: "new"; value: Value; tag: string | null } | { kind: "same" } | { kind: "failed"; detail: string };
 
@@ -12,9 +14,10 @@ export async function fetchLatest<Value>(path: string, tag?: string | null): Pro
     });
     if (response.status === 304) return { kind: "same" };
     if (response.status === 401) {
-      // The page itself leads to the sign-in, and knows the way back.
-      location.reload();
-      return { kind: "failed", detail: "You are signed out." };
+      // The page itself leads to the sign-in, and knows the way back. But that would lose what was typed.
+      if (getTabState().inUse) reportSession("ended");
+      else location.reload();
+      return { kind: "same" };
     }
     const body = await response.json();
     return response.ok

@@ -1,16 +1,19 @@
 "use server";
 
 import { redirect } from "next/navigation";
+import { change } from "@/components/server/action";
 import { endSession } from "@/components/server/auth";
-import { refreshed } from "@/components/server/refreshed";
-import { requireActor } from "@/components/server/session";
-import { type Answer, holdpoint } from "@/lib/server/handle";
+import type { Account, Reply } from "@/components/shared/answers";
 
 export async function signOut(): Promise<void> {
   await endSession();
   redirect("/sign-in");
 }
 
-export async function setPaused(paused: boolean, agent?: string): Promise<Answer<{ paused: boolean }>> {
-  return refreshed(await holdpoint().operations.setPaused(await requireActor(), { paused, agent }));
+export async function setPaused(
+  account: Account,
+  paused: boolean,
+  agent?: string,
+): Promise<Reply<{ paused: boolean }>> {
+  return change(account, (operations, actor) => operations.setPaused(actor, { paused, agent }));
 }

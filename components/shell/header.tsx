@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { ShortcutSwitch } from "@/components/request/shortcuts";
+import { SessionNotices } from "@/components/session/notices";
 import { Button } from "@/components/ui/button";
 import type { UserActor } from "@/lib/model/types/identity";
 import type { Overview } from "@/lib/model/types/request";
@@ -27,7 +28,7 @@ function Account({ actor, className }: { actor: UserActor; className: string }):
 }
 
 export function Header({ actor, rendered }: { actor: UserActor; rendered: Overview }): ReactNode {
-  const overview = useOverview(rendered);
+  const overview = useOverview(rendered, actor);
   return (
     <header className="shrink-0">
       <a href="#main" className="card fixed top-2 left-2 z-50 px-3 py-2 font-medium not-focus:-translate-y-20">
@@ -45,6 +46,7 @@ export function Header({ actor, rendered }: { actor: UserActor; rendered: Overvi
         </div>
       </div>
       <PausedBanner overview={overview} canResume={actor.role === "admin"} />
+      <SessionNotices current={actor} />
     </header>
   );
 }

@@ -1,16 +1,24 @@
+import { useRouter } from "next/navigation";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { useLive } from "@/components/inbox/live";
+import { reportSession } from "@/components/session/store";
+import { type Account, isSameAccount } from "@/components/shared/answers";
 import type { Overview } from "@/lib/model/types/request";
 
+type LiveOverview = Overview & { account: Account };
+
 /** Null while the server is out of reach or the person is signed out: what is on the page then stays. */
-function fetchOverview(): Promise<Overview | null> {
+function fetchOverview(): Promise<LiveOverview | null> {
   return fetch("/overview")
-    .then((response) => (response.status === 200 ? response.json() : null))
+    .then((response) => {
+      if (response.ok) reportSession(response.status === 204 ? "ended" : "active");
+      return response.status === 200 ? response.json() : null;
+    })
     .catch(() => null);
 }
 
 /** Hands over a fresh overview after each change, and whenever the server has `rendered` anew. */
-export function useFreshOverview(rendered: unknown, receive: (overview: Overview) => void): void {
+export function useFreshOverview(rendered: unknown, receive: (overview: LiveOverview) => void): void {
   const turns = useRef({ asked: 0, received: 0 });
   async function update(): Promise<void> {
     const turn = ++turns.current.asked;
@@ -26,9 +34,13 @@ export function useFreshOverview(rendered: unknown, receive: (overview: Overview
   useEffect(() => recheck(rendered), [rendered]);
 }
 
-/** The overview that the layout was rendered with, until a newer one comes. */
-export function useOverview(rendered: Overview): Overview {
+/** The overview that the layout was rendered with, until a newer one comes. Another account renders the page anew. */
+export function useOverview(rendered: Overview, account: Account): Overview {
+  const router = useRouter();
   const [fetched, setFetched] = useState<{ after: Overview; overview: Overview } | null>(null);
-  useFreshOverview(rendered, (overview) => setFetched({ after: rendered, overview }));
+  useFreshOverview(rendered, (overview) => {
+    setFetched({ after: rendered, overview });
+    if (!isSameAccount(overview.account, account)) router.refresh();
+  });
   return fetched?.after === rendered ? fetched.overview : rendered;
 }

@@ -1,4 +1,4 @@
-import type { ComponentProps, ReactNode } from "react";
+import type { ComponentProps, MouseEvent, ReactNode } from "react";
 
 const VARIANTS = {
   primary: "border-transparent bg-accent text-on-accent hover:bg-accent/90",
@@ -25,21 +25,28 @@ export function buttonClass({ variant = "secondary", size = "md", className = ""
   return `inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md border font-medium disabled:opacity-60 aria-disabled:pointer-events-none aria-disabled:opacity-60 [&>svg]:size-4 [&>svg]:shrink-0 ${VARIANTS[variant]} ${SIZES[size]} ${className}`;
 }
 
-/** A `busy` button does nothing, but keeps the focus, which a disabled one would drop. */
+/**
+ * A button that sends something is given `busy`, true or false. It ignores the second click of a double click. While
+ * busy it does nothing, but keeps the focus, which a disabled one would drop.
+ */
 export function Button({
   variant,
   size,
   className,
-  busy = false,
+  busy,
   type = "button",
   onClick,
   ...rest
 }: Look & { busy?: boolean } & ComponentProps<"button">): ReactNode {
+  function clickOnce(event: MouseEvent<HTMLButtonElement>): void {
+    if (busy || event.detail > 1) event.preventDefault();
+    else onClick?.(event);
+  }
   return (
     <button
       {...rest}
       type={type}
-      onClick={busy ? (event) => event.preventDefault() : onClick}
+      onClick={busy === undefined ? onClick : clickOnce}
       aria-disabled={busy || undefined}
       className={buttonClass({ variant, size, className })}
     />

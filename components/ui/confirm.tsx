@@ -1,11 +1,10 @@
 "use client";
 
 import { type ReactNode, useId, useRef } from "react";
-import type { Answer } from "@/lib/server/handle";
 import { Button } from "./button";
 import { Dialog } from "./dialog";
 import { ProblemNotice } from "./notice";
-import { useOperation } from "./use-operation";
+import { type Send, useOperation } from "./use-operation";
 
 interface ConfirmProps<Value> {
   /** The text of the button that opens the question, and of the one that says yes. */
@@ -13,7 +12,7 @@ interface ConfirmProps<Value> {
   /** What it is done to; completes the question and the opening button's name. */
   subject: string;
   variant?: "danger" | "primary";
-  run: () => Promise<Answer<Value>>;
+  run: Send<Value>;
   onOpen?: () => void;
   onDone?: (value: Value) => void;
   /** The consequences. */

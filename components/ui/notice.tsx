@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Tone } from "./badge";
+import { RefusalText } from "./refusal";
 
 const LOOKS = {
   neutral: { Icon: Info, box: "bg-sunken", icon: "text-muted" },
@@ -32,11 +33,11 @@ export function Notice({ tone = "neutral", title, role, className = "", children
   );
 }
 
-/** Why an operation refused, in its own words. */
+/** The one way to show why an operation refused. */
 export function ProblemNotice({ problem, className }: { problem: { detail: string }; className?: string }): ReactNode {
   return (
     <Notice tone="danger" role="alert" className={className}>
-      {problem.detail}
+      <RefusalText problem={problem} />
     </Notice>
   );
 }

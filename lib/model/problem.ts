@@ -17,6 +17,7 @@ const PROBLEMS = {
   expired: [409, "The request has expired"],
   now_blocked: [409, "The request may no longer run"],
   stale_digest: [409, "The request is not the one that was shown"],
+  stale_view: [409, "It has changed since it was shown"],
   already_claimed: [409, "Another claim has won"],
   wrong_status: [409, "Not possible in this status"],
   not_yet: [409, "The request must wait"],
