@@ -27,6 +27,15 @@ export function newSecret(label: string): Secret {
   return { value, hash: sha256(value), prefix: value.slice(0, label.length + 4) };
 }
 
+/** The middle of every new ping token, which tells Holdpoint's ping URLs from those of other services. */
+export const PING_TOKEN_MARK = "401d-4b07";
+
+/** Clients of the Healthchecks protocol expect a UUID. This one has 94 random bits. */
+export function newPingToken(): string {
+  const random = randomUUID();
+  return `${random.slice(0, 9)}${PING_TOKEN_MARK}${random.slice(18)}`;
+}
+
 /** A version 7 UUID: it begins with the time, so that new ones land at the end of their index. */
 export function newId(now: number): string {
   const time = now.toString(16).padStart(12, "0");
