@@ -8,12 +8,8 @@ const MIN_INFIX_LENGTH = 8;
 /** Anything shorter would take keys and counts out of every result, so it counts only inside strings. */
 const MIN_STRUCTURE_LENGTH = 4;
 
-/** This much of a secret's beginning is recognised at the end of a text that was cut. */
-const MIN_STUMP_LENGTH = 4;
-
-/** What may follow a stump: nothing, or half an escape or character. */
-const BROKEN_END = /^(?:[\\%&\uFFFD][\\%&#;\w]*)?$/;
-const MAX_BROKEN_END_LENGTH = 40;
+/** Escapes, one inside another, can make a spelling of a secret about this many times as long. */
+const MAX_ESCAPE_GROWTH = 8;
 
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 
@@ -64,17 +60,6 @@ function findWhole(text: string, needle: Needle, spans: Span[]): void {
   }
 }
 
-function findStump(text: string, needle: Needle, spans: Span[]): void {
-  const head = needle.text.slice(0, MIN_STUMP_LENGTH);
-  if (head === needle.text) return;
-  const from = text.length - needle.text.length - MAX_BROKEN_END_LENGTH;
-  for (let at = text.indexOf(head, from); at >= 0; at = text.indexOf(head, at + 1)) {
-    let end = at;
-    while (end < text.length && text[end] === needle.text[end - at]) end++;
-    if (BROKEN_END.test(text.slice(end))) spans.push([Math.max(at - needle.before, 0), text.length]);
-  }
-}
-
 /** The ascending edges of the spans, with those that touch joined: start, end, start, end. */
 function edgesOf(spans: Span[]): number[] {
   const edges: number[] = [];
@@ -116,12 +101,18 @@ export class Redactor {
   readonly redact = (jsonText: string): string => stringifyExact(this.json(jsonText, 2 * MAX_DEPTH));
 
   text(text: string): string {
-    return this.#replace(text, 1, false);
+    return this.#replace(text, 1);
   }
 
-  /** For a text whose end is missing, and which may therefore end in the first half of a secret. */
+  /**
+   * For a text whose end is missing, and which may therefore end in the first half of a secret. The end goes whatever
+   * it holds: if that depended on a match, a target could find out a secret one character at a time.
+   */
   cutText(text: string): string {
-    return this.#replace(text, 1, true);
+    const longest = this.#needles.at(-1)?.text.length;
+    if (longest === undefined) return text;
+    const kept = this.text(text).slice(0, -MAX_ESCAPE_GROWTH * longest);
+    return kept.toWellFormed() + REDACTED;
   }
 
   /** The JSON in `text` with its digits and key order, or the text as a string if it cannot be read exactly. */
@@ -139,13 +130,13 @@ export class Redactor {
     if (typeof value === "string") return this.text(value);
     if (Array.isArray(value)) return value.map((item) => this.#value(item));
     if (value instanceof ExactNumber) {
-      return this.#replace(value.text, MIN_STRUCTURE_LENGTH, false) === value.text ? value : REDACTED;
+      return this.#replace(value.text, MIN_STRUCTURE_LENGTH) === value.text ? value : REDACTED;
     }
     if (!(value instanceof Map)) return value;
     const members: ExactObject = new Map();
     let clashes = 1;
     for (const [key, member] of value) {
-      const clean = this.#replace(key, MIN_STRUCTURE_LENGTH, false);
+      const clean = this.#replace(key, MIN_STRUCTURE_LENGTH);
       let name = clean;
       while (clean !== key && (members.has(name) || value.has(name))) name = `${clean} ${++clashes}`;
       members.set(name, this.#value(member));
@@ -153,15 +144,14 @@ export class Redactor {
     return members;
   }
 
-  #replace(text: string, minLength: number, cut: boolean): string {
+  #replace(text: string, minLength: number): string {
     if (this.#needles.length === 0) return text;
     // From the most unescaped layer outwards, carrying what was found back to the offsets of the text itself.
     let spans: Span[] = [];
     for (const layer of unescapedLayers(text).reverse()) {
       if (spans.length > 0) spans = spansOf(edgesBeforeUnescaping(layer, edgesOf(spans)));
       for (const needle of this.#needles) {
-        if (cut) findStump(layer, needle, spans);
-        else if (needle.text.length > layer.length) break;
+        if (needle.text.length > layer.length) break;
         if (needle.text.length >= minLength) findWhole(layer, needle, spans);
       }
     }

@@ -63,13 +63,15 @@ describe("a secret is removed, and the text around it kept,", () => {
   test.each(Object.entries(SPELLINGS))("when a cut goes through it %s", (_name, spell) => {
     const secret = 'sk_live/"4é2 <x>😀+0123456789';
     const bytes = Buffer.from(spell(secret));
-    for (let length = spell(secret.slice(0, 5)).length; length <= bytes.length; length++) {
-      expect(
-        knowing(secret)
-          .cutText(`got ${bytes.subarray(0, length)}`)
-          .trimEnd(),
-      ).toBe("got [redacted]");
+    for (let length = 1; length <= bytes.length; length++) {
+      const text = `got ${".".repeat(1000)}${bytes.subarray(0, length)}`;
+      expect(knowing(secret).cutText(text)).toMatch(/^got \.+\[redacted\]$/);
     }
+  });
+
+  test("F38: and the end of a cut text does not tell whether a guess at its first characters was right", () => {
+    const answerTo = (guess: string) => knowing("sk_live_0123456789").cutText(`${".".repeat(1000)}${guess}`);
+    expect(answerTo("sk_live_0")).toBe(answerTo("sk_live_7"));
   });
 
   test("when it holds escapes of its own and is escaped again", () => {
