@@ -16,6 +16,19 @@ const ASSIGNMENT = /((?:token|secret|key|pass|passwd|password)=)([^&\s]+)/gi;
 const IN_ADDRESS = [URL_PASSWORD, ASSIGNMENT];
 const WHOLE = /^()(.+)/gs;
 
+/**
+ * A call's query also holds ordinary values, such as `author=ann` and `key=SHOP-12`. So the name must be a credential's
+ * beyond doubt, or else the value must be as long as a key.
+ */
+const SURE_PARAMETER = /[\w.-]*(?:(?:api|access|auth|app|subscription)[_.-]?key|secret|passw(?:or)?d|signature|token)/;
+const PAGING_PARAMETER = /[\w.-]*(?:page|next|sync|continuation)[_.-]?token/;
+const CALL_PARAMETER = new RegExp(
+  `(?<=[?&])(?!${PAGING_PARAMETER.source}=)` +
+    `(${SURE_PARAMETER.source}=(?=[^&]{6})|(?:key|auth|sig|code|appid)=(?=[^&]{16}))` +
+    String.raw`([\w.~!$()*+,;=:@/%-]+)(?=&|\s*$)`,
+  "gi",
+);
+
 export function hasSecretReference(text: string): boolean {
   return text.search(SECRET_REFERENCE) >= 0;
 }
@@ -33,6 +46,30 @@ export function namesCredential(name: string): boolean {
 /** A connector's own parameters as agents and reviewers may see them, each `name=value`. */
 export function maskQuery({ query = {} }: HttpConnector): string[] {
   return Object.entries(query).map(([name, value]) => `${name}=${mask(value, WHOLE)}`);
+}
+
+/** The parameters of an action's call that spell out a credential, each `name=value`. */
+export function credentialParameters(call: string): string[] {
+  return call.match(CALL_PARAMETER) ?? [];
+}
+
+/** An action's call as readers of the policy may see it. */
+export function maskCall(call: string): string {
+  return mask(call, CALL_PARAMETER);
+}
+
+/**
+ * Each credential of the connector's calls, and the parameter that stands for it until the call is sent. Several of
+ * one name are numbered. No payload can pass for a stand-in, since a payload's brackets are percent-encoded.
+ */
+export function callCredentialMasks({ callCredentials = [] }: HttpConnector): [sent: string, shown: string][] {
+  const counts = new Map<string, number>();
+  return callCredentials.map((parameter) => {
+    const name = parameter.slice(0, parameter.indexOf("="));
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return [parameter, `${name}=${REDACTED}${count > 1 ? count : ""}`];
+  });
 }
 
 /** A server's URL as agents and reviewers may see it. */
@@ -70,7 +107,11 @@ function placesOf(connector: Connector): [text: string, patterns: RegExp[]][] {
   const headers = Object.entries(connector.headers).filter(([name]) => namesCredential(name));
   const places = headers.map(([, value]): [string, RegExp[]] => [value, [HEADER_ITEM]]);
   if (connector.type === "mcp") return [...places, [connector.url, IN_ADDRESS]];
-  return [...places, ...Object.values(connector.query ?? {}).map((value): [string, RegExp[]] => [value, [WHOLE]])];
+  return [
+    ...places,
+    ...Object.values(connector.query ?? {}).map((value): [string, RegExp[]] => [value, [WHOLE]]),
+    ...(connector.callCredentials ?? []).map((parameter): [string, RegExp[]] => [`?${parameter}`, [CALL_PARAMETER]]),
+  ];
 }
 
 /** The credentials that were typed into the policy instead of being referred to, as they stand there. */

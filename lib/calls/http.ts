@@ -1,6 +1,6 @@
 import { type ExactObject, stringifyExact } from "@/lib/model/json";
 import type { HttpCall, HttpConnector } from "@/lib/model/types/call";
-import { maskHeader, maskQuery } from "./credentials";
+import { callCredentialMasks, maskHeader, maskQuery } from "./credentials";
 import { encodeForm } from "./form";
 import { Invalid } from "./invalid";
 import {
@@ -33,7 +33,11 @@ function render(connector: HttpConnector, template: CallTemplate, values: Templa
   const { method } = template;
   const path = fillPath(template, values);
   const credentials = maskQuery(connector);
-  const parameters = fillParameters(template, values, credentials);
+  let parameters = fillParameters(template, values, credentials);
+  if (connector.callCredentials) {
+    const masks = new Map(callCredentialMasks(connector));
+    parameters = parameters.map((parameter) => masks.get(parameter) ?? parameter);
+  }
   if (parameters.length + credentials.length > 0) {
     // A body's fields count too: many frameworks merge them with the query's.
     const fixed = parameterNames([...parameters, ...credentials]);

@@ -1,4 +1,5 @@
 import { conditionCompiler } from "./conditions";
+import { listCalls, registerCallCredentials } from "./declared-calls";
 import { choice, count, expiry, keep, list, mapping, section, timezone } from "./fields";
 import { idReader } from "./ids";
 import type { Policy } from "./policy";
@@ -47,6 +48,8 @@ export function compilePolicy(text: string): Policy {
   const connectors = readConnectors(source, declaredConnectors);
   const compileCondition = conditionCompiler();
   const declaredActions = PARTS.actions.safeParse(file.actions).data ?? {};
+  const declaredCalls = listCalls(declaredActions);
+  registerCallCredentials(connectors, declaredCalls);
   const actions = readActions(source, declaredActions, {
     connectors,
     connectorNames: Object.keys(declaredConnectors),
@@ -92,6 +95,7 @@ export function compilePolicy(text: string): Policy {
       ),
     action: (name) => actions.get(name.toLowerCase()) ?? undeclared(name),
     declaredActions: Object.keys(declaredActions),
+    declaredCalls,
     toolSchema: toolSchemaCompiler(),
     rulesFor: indexRules(rules),
     ...guards,

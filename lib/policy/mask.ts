@@ -1,5 +1,5 @@
 import { CST, Lexer, type Scalar, visit } from "yaml";
-import { hasSecretReference, literalCredentials, maskAddress, maskedTexts } from "@/lib/calls/credentials";
+import { hasSecretReference, literalCredentials, maskAddress, maskCall, maskedTexts } from "@/lib/calls/credentials";
 import { REDACTED } from "@/lib/model/secrets";
 import type { Policy } from "./policy";
 import { maskedChannelTexts } from "./read-channels";
@@ -17,6 +17,7 @@ const MIN_IN_COMMENT = 6;
 
 export function masksOf(policy: Policy): Masks {
   const texts = [...[...policy.connectors.values()].flatMap(maskedTexts), ...maskedChannelTexts(policy)];
+  for (const { text } of policy.declaredCalls) texts.push([text, maskCall(text)]);
   // These have a header that is written in the file as `apiKey` or `token`, without its scheme.
   for (const connector of [...policy.classifiers, ...[...policy.channels.values()].map((one) => one.connector)]) {
     if (connector.type !== "http" || literalCredentials(connector).length === 0) continue;

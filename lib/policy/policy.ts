@@ -4,6 +4,7 @@ import type { Call, Connector, HttpCall, HttpConnector, ToolIdentity } from "@/l
 import type { Part } from "@/lib/model/types/erasure";
 import type { Effect, Need } from "@/lib/model/types/verdict";
 import type { Clue } from "./clues";
+import type { DeclaredCall } from "./declared-calls";
 import type { Notifications } from "./read-channels";
 import type { Job } from "./read-jobs";
 
@@ -30,6 +31,7 @@ export interface Policy extends Notifications {
   action(name: string): ActionSpec;
   /** The names under `actions`, as they are spelled there. */
   declaredActions: string[];
+  declaredCalls: DeclaredCall[];
   /** The check for the input schema of an upstream's tool. */
   toolSchema(text: string): SchemaCheck;
   /**

@@ -15,10 +15,11 @@ function valueAt(root: unknown, path: string[]): unknown {
   return path.reduce((value, key) => (value as Record<string, unknown> | null | undefined)?.[key], root);
 }
 
-/** The path of the connector, channel, heartbeat or classifier that this path leads into. */
+/** The path of the connector, channel, heartbeat, classifier or action whose credential this path can hold. */
 function holderOf(path: string[]): string[] | undefined {
   const [heading] = path;
   if (heading === "connectors" || heading === "channels") return path.slice(0, 2);
+  if (heading === "actions") return /^(verify\.)?call$/.test(path.slice(2).join(".")) ? path.slice(0, 2) : undefined;
   if (heading === "heartbeat") return path.slice(0, 1);
   const length = heading === "agents" ? 4 : 2;
   return path[length - 2] === "injection" && path[length - 1] === "classifier" ? path.slice(0, length) : undefined;
@@ -26,6 +27,8 @@ function holderOf(path: string[]): string[] | undefined {
 
 /** The path after a plain host may change: an action's `call` can choose any path there too. */
 function destinationOf(root: unknown, holder: string[]): unknown[] {
+  if (holder[0] === "actions")
+    return destinationOf(root, ["connectors", String(valueAt(root, [...holder, "connector"]))]);
   return DESTINATION.map((key) => {
     const value = valueAt(root, [...holder, key]);
     const origin = key === "baseUrl" && typeof value === "string" && /^https?:\/\/[\w.:[\]-]+(?=\/|$)/.exec(value)?.[0];

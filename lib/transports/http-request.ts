@@ -1,5 +1,5 @@
 import type { Dispatcher } from "undici";
-import { maskQuery } from "@/lib/calls/credentials";
+import { callCredentialMasks, maskQuery } from "@/lib/calls/credentials";
 import type { Call, HttpConnector, McpHttpConnector } from "@/lib/model/types/call";
 import { Unsendable } from "./channel";
 import { expand, loginOf, misconfigured } from "./secrets";
@@ -41,13 +41,16 @@ export function requestBuilder(
   const query = Object.entries(connector.query ?? {})
     .map(([name, template]) => `${name}=${encodeURIComponent(expand(template, env))}`)
     .join("&");
+  const credentials = new Map(callCredentialMasks(connector).map(([sent, shown]) => [shown, sent]));
+  const unmask = (text: string): string =>
+    credentials.size === 0 ? text : text.replace(/(?<=[?&])[^&]+/g, (shown) => credentials.get(shown) ?? shown);
   return (call, requestId) => {
     const rest = call.type === "http" && call.url.startsWith(shownBase) ? call.url.slice(shownBase.length) : null;
     if (call.type !== "http" || rest === null || !PATH_AND_QUERY.test(rest) || !rest.endsWith(shownQuery)) {
       throw new Unsendable("invalid_call", `Nothing was sent: the call is not a valid URL under ${connector.name}.`);
     }
     const headers = { "content-type": call.headers["content-type"], ...fixedHeaders, "idempotency-key": requestId };
-    const path = basePath + rest.slice(0, rest.length - shownQuery.length) + query;
+    const path = basePath + unmask(rest.slice(0, rest.length - shownQuery.length)) + query;
     return { method: call.method, path: path.startsWith("/") ? path : `/${path}`, headers, body: call.body };
   };
 }

@@ -78,6 +78,8 @@ export interface HttpConnector extends ConnectorBase {
   headers: Record<string, string>;
   /** Credentials that end the query of every call. */
   query?: Record<string, string>;
+  /** The parameters, each `name=value`, with which its actions' calls spell out a credential. */
+  callCredentials?: string[];
   encoding: "json" | "form";
   /** For a channel or a heartbeat, whose `baseUrl` is called as it is written. `topicInBody` is ntfy's JSON form. */
   endpoint?: { signingSecret?: string; topicInBody?: boolean };
