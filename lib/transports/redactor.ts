@@ -112,7 +112,7 @@ export class Redactor {
     const longest = this.#needles.at(-1)?.text.length;
     if (longest === undefined) return text;
     const kept = this.text(text).slice(0, -MAX_ESCAPE_GROWTH * longest);
-    return kept.toWellFormed() + REDACTED;
+    return kept.replace(/\p{Cs}$/u, "") + REDACTED;
   }
 
   /** The JSON in `text` with its digits and key order, or the text as a string if it cannot be read exactly. */
