@@ -45,6 +45,8 @@ export function defineIdentityTables({ table, index, text, int }: Dialect) {
         kind: text("kind").$type<"session" | "token" | "password" | "setup">().notNull(),
         /** Null for a setup link. */
         email: text("email"),
+        /** The admin who made a token or a link. Null for the command line, and for a session. */
+        createdBy: text("created_by"),
         prefix: text("prefix").notNull(),
         createdAt: int("created_at").notNull(),
         expiresAt: int("expires_at"),

@@ -89,9 +89,8 @@ export function listingQueries(connection: Connection) {
       return [...both.values()].sort((one, other) => signOf(first) * (one.seq - other.seq)).slice(0, limit);
     },
     newestRejectedSeqs: (limit: number): Promise<number[]> => seqsInCells({ statuses: ["rejected"] }, "newest", limit),
-    async lastRequestTimes(): Promise<{ agent: string; at: number }[]> {
-      const all = JSON.stringify((await names()).map(({ name }) => name));
-      const cells = { agents: all, statuses: JSON.stringify(STATUSES), ...boundsOf({}) };
+    async lastRequestTimes(agents: string[]): Promise<{ agent: string; at: number }[]> {
+      const cells = { agents: JSON.stringify(agents), statuses: JSON.stringify(STATUSES), ...boundsOf({}) };
       const newest = new Map<string, number>();
       for (const { agent, seqs } of await READERS.newest.all({ ...cells, limit: 1 }))
         newest.set(agent, Math.max(newest.get(agent) ?? 0, Number(seqs)));

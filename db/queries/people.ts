@@ -1,4 +1,4 @@
-import { and, asc, eq, inArray, lt } from "drizzle-orm";
+import { and, asc, eq, gt, inArray, isNull, lt, ne, or } from "drizzle-orm";
 import { replacing } from "@/db/columns";
 import type { Connection } from "@/db/engine";
 import type { CredentialRow, Row, UserRow } from "@/db/rows";
@@ -24,8 +24,13 @@ export function peopleQueries({ db, tables, insert }: Connection) {
 
     credential: async (hash: string): Promise<{ credential: CredentialRow; user: UserRow | null } | undefined> =>
       (await credential({ hash }))[0],
-    tokens: async (): Promise<CredentialRow[]> =>
-      db.select().from(credentials).where(eq(credentials.kind, "token")).orderBy(asc(credentials.createdAt)),
+    /** Those of a kind that have not expired, oldest first. */
+    workingCredentials: async (kind: CredentialRow["kind"], now: number): Promise<CredentialRow[]> =>
+      db
+        .select()
+        .from(credentials)
+        .where(and(eq(credentials.kind, kind), or(isNull(credentials.expiresAt), gt(credentials.expiresAt, now))))
+        .orderBy(asc(credentials.createdAt)),
     insertCredential: (row: CredentialRow): Promise<void> => insert("credentials", [row]),
     deleteCredential: async (hash: string): Promise<void> =>
       void (await db.delete(credentials).where(eq(credentials.hash, hash))),
@@ -34,6 +39,16 @@ export function peopleQueries({ db, tables, insert }: Connection) {
       const owner = when(email, (value) => eq(credentials.email, value));
       await db.delete(credentials).where(and(inArray(credentials.kind, kinds), owner));
     },
+    /** Deletes the tokens and links that a person made for others, and returns them. */
+    deleteCredentialsMadeBy: async (email: string): Promise<CredentialRow[]> =>
+      db
+        .delete(credentials)
+        .where(and(eq(credentials.createdBy, email), ne(credentials.email, email)))
+        .returning(),
+    deleteOtherSessions: async (email: string, keptHash: string): Promise<void> =>
+      void (await db
+        .delete(credentials)
+        .where(and(eq(credentials.kind, "session"), eq(credentials.email, email), ne(credentials.hash, keptHash)))),
     deleteExpiredCredentials: async (now: number): Promise<void> =>
       void (await db.delete(credentials).where(lt(credentials.expiresAt, now))),
 

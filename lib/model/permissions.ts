@@ -38,6 +38,10 @@ export function requireReader(actor: Actor): void {
   if (actor.kind === "agent") throw refusal(actor, "people");
 }
 
+export function requirePerson(actor: Actor): asserts actor is UserActor {
+  if (actor.kind !== "user") throw refusal(actor, "people");
+}
+
 export function requireAgent(actor: Actor): asserts actor is AgentActor {
   if (actor.kind !== "agent") throw refusal(actor, "an agent");
 }

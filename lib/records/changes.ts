@@ -12,6 +12,8 @@ const ENTRIES_PER_READ = 1000;
 export class Changes {
   /** Set when the server shuts down: nobody waits any longer. */
   released = false;
+  /** The version of policy and keys as of the latest change that was published. */
+  configVersion = 0;
   readonly #store: Store;
   readonly #listeners = new Set<Listener>();
   readonly #waiters = new Map<number, Set<(row?: RequestRow) => void>>();
@@ -22,6 +24,7 @@ export class Changes {
     this.#store = store;
     this.#seen = seen;
     store.onCommit(({ before, state, requests }) => {
+      this.configVersion = state.configVersion;
       const from = before.seq;
       if (from === state.seq) return;
       if (from === this.#seen) this.#seen = state.seq;
@@ -53,7 +56,8 @@ export class Changes {
   async catchUp(): Promise<boolean> {
     const { read } = this.#store;
     const seen = this.#seen;
-    const { seq } = await read.state();
+    const { seq, configVersion } = await read.state();
+    this.configVersion = Math.max(this.configVersion, configVersion);
     // The database has lost its last commits, as on a switch to a replica that lagged. New ones take their numbers.
     if (seq < seen) this.#seen = seq;
     const behind = this.#seen < seq;

@@ -6,7 +6,7 @@ import type { DecisionInput, Decisions, DecisionsInput, EditPreview, Group } fro
 import type { Erasure } from "@/lib/model/types/erasure";
 import type { GrantDraft, GrantOffer, GrantView } from "@/lib/model/types/grant";
 import type { Calibration } from "@/lib/model/types/guard";
-import type { AgentView, LinkView, TokenView, UserActor, UserView } from "@/lib/model/types/identity";
+import type { AgentPage, AgentView, LinkView, TokenView, UserActor, UserView } from "@/lib/model/types/identity";
 import type { JobDetail } from "@/lib/model/types/job";
 import type {
   Applied,
@@ -124,6 +124,8 @@ export interface Operations {
   verifyAudit: Asked<Verification>;
   makeCheckpoint: Asked<SignedLog>;
 
+  findAgents: Signed<{ search?: string; cursor?: string }, AgentPage>;
+  listAgentNames: Asked<string[]>;
   listAgents: Asked<AgentView[]>;
   /** `expires` and `overlap` are durations such as `90d`. */
   addAgent: Signed<Confinement & { expires?: string }, { name: string; key: string }>;
@@ -134,6 +136,10 @@ export interface Operations {
   >;
   calibrateAgent: Signed<{ name: string }, Calibration>;
   revokeAgent: Signed<{ name: string }, { name: string; ended: number }>;
+
+  getAccount: Asked<{ hasPassword: boolean }>;
+  /** `session` is the one that stays. */
+  changePassword: Signed<{ current: string; password: string; session: string }, null>;
 
   listUsers: Asked<UserView[]>;
   addUser: Signed<{ email: string; role: string }, { email: string; link?: string }>;

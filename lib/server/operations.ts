@@ -14,7 +14,10 @@ import { addAgent } from "@/lib/operations/identity/add-agent";
 import { addToken } from "@/lib/operations/identity/add-token";
 import { addUser } from "@/lib/operations/identity/add-user";
 import { changeAgent } from "@/lib/operations/identity/change-agent";
+import { changePassword } from "@/lib/operations/identity/change-password";
 import { changeRole } from "@/lib/operations/identity/change-role";
+import { findAgents, listAgentNames } from "@/lib/operations/identity/find-agents";
+import { getAccount } from "@/lib/operations/identity/get-account";
 import { identifySession } from "@/lib/operations/identity/identify-session";
 import { inspectLink } from "@/lib/operations/identity/inspect-link";
 import { listAgents } from "@/lib/operations/identity/list-agents";
@@ -88,6 +91,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     calibrateAgent: bind(calibrateAgent),
     cancelRequest: bind(cancelRequest),
     changeAgent: bind(changeAgent),
+    changePassword: bind(changePassword),
     changeRole: bind(changeRole),
     checkDraft: bind(checkDraft),
     closeRun: bind(closeRun),
@@ -98,6 +102,8 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     exportAudit: bind(exportAudit),
     exportRun: bind(exportRun),
     exportUsage: bind(exportUsage),
+    findAgents: bind(findAgents),
+    getAccount: bind(getAccount),
     getGrant: bind(getGrant),
     getHistory: bind(getHistory),
     getOverview: bind(getOverview),
@@ -106,6 +112,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     identifySession: bind(identifySession),
     inspectJobs: bind(inspectJobs),
     inspectLink: bind(inspectLink),
+    listAgentNames: bind(listAgentNames),
     listAgents: bind(listAgents),
     listAttention: bind(listAttention),
     listAudit: bind(listAudit),

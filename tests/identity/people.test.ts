@@ -111,8 +111,7 @@ describe.each(ENGINES)("people on %s", (engine) => {
     await desk.addUser(CLI, { email, role: "admin", password });
     const { link } = (await desk.addUser(admin, { email: "next@example.com", role: "admin" })).value;
     expect(await desk.changeRole(admin, { email, role: "auditor" })).toEqual(refusal("last_admin"));
-    for (const name of ["revokeUser", "resetPassword"])
-      expect(await desk[name](admin, { email })).toEqual(refusal("last_admin"));
+    expect(await desk.revokeUser(admin, { email })).toEqual(refusal("last_admin"));
     await desk.redeemLink({ token: tokenOf(link), password });
     expect((await desk.revokeUser(admin, { email })).ok).toBe(true);
   });

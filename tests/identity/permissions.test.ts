@@ -45,7 +45,7 @@ const MAY_USE = [
   [["admin"], "addToken revokeToken listTokens changeAgent rotateKey"],
   [DECIDERS, "decideRequest resolveRequest retryGroup resumeRun closeRun dismissFindings"],
   [DECIDERS, "decideRequests previewEdit"],
-  [PEOPLE, "listGroup"],
+  [PEOPLE, "listGroup findAgents listAgentNames getAccount changePassword"],
   [DECIDERS, "setPaused", { paused: true }],
   [["admin"], "setPaused", { paused: false }],
   [["admin"], "eraseRequest"],

@@ -50,7 +50,9 @@ describe.each(ENGINES)("lists on %s", (engine) => {
         .map(({ id }) => id)
         .reverse(),
     );
-    const times = await world.gate.store.read.lastRequestTimes();
+    const times = await world.gate.store.read.lastRequestTimes(
+      (await world.gate.store.read.agents()).map(({ name }) => name),
+    );
     expect(times).toHaveLength(agents.length);
     for (const { agent, at } of times)
       expect(new Date(at).toISOString()).toBe(all.find((request) => request.agent === agent).createdAt);

@@ -23,6 +23,8 @@ export interface UserView {
   role: Role;
   /** `invited` until they have a way in, and again after a reset. `left` until their groups give a role again. */
   state: "active" | "invited" | "left" | "revoked";
+  /** When their link that sets a password expires. Null if they have none that works. */
+  linkExpiresAt: string | null;
   createdAt: string;
   /** `bound` to an identity at the provider, or also given their role by its `groups`. */
   sso: "bound" | "groups" | null;
@@ -31,6 +33,8 @@ export interface UserView {
 export interface TokenView {
   id: string;
   email: string;
+  /** The admin who made it; null for the command line. */
+  createdBy: string | null;
   /** The token's first characters, to recognise it by. */
   prefix: string;
   createdAt: string;
@@ -51,6 +55,13 @@ export interface AgentView {
   pending: number;
   lastRequestAt: string | null;
   createdAt: string;
+}
+
+export interface AgentPage {
+  items: AgentView[];
+  next: string | null;
+  /** How many agents there are, whatever was searched for. */
+  total: number;
 }
 
 /** A one-time link: `setup` creates the first admin, `password` sets the password of `email`. */

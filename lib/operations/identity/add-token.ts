@@ -16,7 +16,7 @@ export async function addToken(gate: Gate, actor: Actor, input: unknown): Promis
   return gate.store.write(async (tx) => {
     await activeUser(tx.q, email);
     const at = gate.now();
-    const token = await issueCredential(tx, "token", email, at);
+    const token = await issueCredential(tx, "token", email, at, { maker: actor });
     const id = tokenId(sha256(token));
     appendAudit(tx, { type: "token.added", actor, at, data: { email, token: id } });
     return { id, token };

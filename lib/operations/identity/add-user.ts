@@ -34,6 +34,6 @@ export async function addUser(gate: Gate, actor: Actor, input: unknown): Promise
     appendAudit(tx, { type: "user.added", actor, at, data: { email, role } });
     return passwordHash || !gate.passwords
       ? { email }
-      : { email, link: linkTo(gate.publicUrl, await issueCredential(tx, "password", email, at)) };
+      : { email, link: linkTo(gate.publicUrl, await issueCredential(tx, "password", email, at, { maker: actor })) };
   });
 }

@@ -6,7 +6,13 @@ import type { Actor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { endGrantsOf } from "@/lib/records/grants/end";
-import { activeUser, followsGroups, keepAnAdmin, termAs } from "@/lib/records/identity/credentials";
+import {
+  activeUser,
+  endCredentialsMadeBy,
+  followsGroups,
+  keepAnAdmin,
+  termAs,
+} from "@/lib/records/identity/credentials";
 
 const change = z.strictObject({ email, role });
 
@@ -21,6 +27,7 @@ export async function changeRole(gate: Gate, actor: Actor, input: unknown): Prom
     await keepAnAdmin(gate, tx.q, actor, user);
     await tx.q.saveUser({ ...user, role, term: termAs(role, user), membership: null });
     appendAudit(tx, { type: "user.role_changed", actor, at: gate.now(), data: { email, role, was: user.role } });
+    await endCredentialsMadeBy(tx, email, { actor, at: gate.now() });
     if (role === "auditor") await endGrantsOf(tx, { person: email }, { actor, at: gate.now() });
     return { email };
   });

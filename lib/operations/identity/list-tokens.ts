@@ -6,10 +6,13 @@ import { tokenId } from "@/lib/records/identity/credentials";
 
 export async function listTokens(gate: Gate, actor: Actor): Promise<TokenView[]> {
   requireAdmin(actor);
-  return (await gate.store.read.tokens()).map(({ hash, email, prefix, createdAt }) => ({
-    id: tokenId(hash),
-    email: email as string,
-    prefix,
-    createdAt: iso(createdAt),
-  }));
+  return (await gate.store.read.workingCredentials("token", gate.now())).map(
+    ({ hash, email, createdBy, prefix, createdAt }) => ({
+      id: tokenId(hash),
+      email: email as string,
+      createdBy,
+      prefix,
+      createdAt: iso(createdAt),
+    }),
+  );
 }

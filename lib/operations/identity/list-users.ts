@@ -1,6 +1,6 @@
 import type { UserRow } from "@/db/rows";
 import { requireAdmin } from "@/lib/model/permissions";
-import { iso } from "@/lib/model/time";
+import { iso, isoOrNull } from "@/lib/model/time";
 import type { Actor, UserView } from "@/lib/model/types/identity";
 import type { Gate } from "@/lib/records/gate";
 
@@ -11,10 +11,13 @@ function stateOf({ passwordHash, subject, membership, revokedAt }: UserRow): Use
 
 export async function listUsers(gate: Gate, actor: Actor): Promise<UserView[]> {
   requireAdmin(actor);
-  return (await gate.store.read.users()).map((user) => ({
+  const { read } = gate.store;
+  const links = new Map((await read.workingCredentials("password", gate.now())).map((link) => [link.email, link]));
+  return (await read.users()).map((user) => ({
     email: user.email,
     role: user.role,
     state: stateOf(user),
+    linkExpiresAt: isoOrNull(links.get(user.email)?.expiresAt),
     createdAt: iso(user.createdAt),
     sso: user.membership ? "groups" : user.subject ? "bound" : null,
   }));

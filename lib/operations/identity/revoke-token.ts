@@ -13,7 +13,7 @@ export async function revokeToken(gate: Gate, actor: Actor, input: unknown): Pro
   requireAdmin(actor);
   const { id } = parseInput(z.strictObject({ id: z.string().trim() }), input);
   return gate.store.write(async (tx) => {
-    const named = (await tx.q.tokens()).filter(
+    const named = (await tx.q.workingCredentials("token", gate.now())).filter(
       ({ hash, email }) => tokenId(hash) === id || hash === sha256(id) || email === id.toLowerCase(),
     );
     if (named.length === 0) throw new Problem("not_found", "There is no such token.");

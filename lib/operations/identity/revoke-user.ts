@@ -5,11 +5,11 @@ import type { Actor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { endGrantsOf } from "@/lib/records/grants/end";
-import { activeUser, keepAnAdmin } from "@/lib/records/identity/credentials";
+import { activeUser, endCredentialsMadeBy, keepAnAdmin } from "@/lib/records/identity/credentials";
 
 const person = z.strictObject({ email });
 
-/** Ends the person's password, sessions, tokens and links. Their approvals no longer let anything start, even if they are added again. */
+/** Ends the person's password, sessions, tokens and links, also those that they made for others. Their approvals no longer let anything start, even if they are added again. */
 export async function revokeUser(gate: Gate, actor: Actor, input: unknown): Promise<{ email: string }> {
   requireAdmin(actor);
   const { email } = parseInput(person, input);
@@ -22,6 +22,7 @@ export async function revokeUser(gate: Gate, actor: Actor, input: unknown): Prom
     await tx.q.saveUser({ ...user, passwordHash: null, revokedAt: at, membership: null });
     await tx.q.deleteCredentials(["session", "token", "password"], email);
     appendAudit(tx, { type: "user.revoked", actor, at, data: { email } });
+    await endCredentialsMadeBy(tx, email, { actor, at });
     await endGrantsOf(tx, { person: email }, { actor, at });
     return { email };
   });

@@ -10,7 +10,13 @@ import type { Admission, Claims, Denial } from "@/lib/model/types/sign-in";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { endGrantsOf } from "@/lib/records/grants/end";
-import { isLastAdmin, issueCredential, PROVIDER_SESSION, termAs } from "@/lib/records/identity/credentials";
+import {
+  endCredentialsMadeBy,
+  isLastAdmin,
+  issueCredential,
+  PROVIDER_SESSION,
+  termAs,
+} from "@/lib/records/identity/credentials";
 
 const via = "oidc";
 
@@ -31,6 +37,7 @@ async function grant(tx: Tx, known: UserRow | undefined, email: string, role: Ro
     appendAudit(tx, { type: "user.role_changed", actor: SYSTEM, at, data: { email, role, was: known.role, via } });
   if (known?.passwordHash) await tx.q.deleteCredentials(["session"], email);
   if (role === "admin") await tx.q.deleteCredentials(["setup"]);
+  else await endCredentialsMadeBy(tx, email, { actor: SYSTEM, at });
   if (role === "auditor") await endGrantsOf(tx, { person: email }, { actor: SYSTEM, at });
   const createdAt = known?.createdAt ?? at;
   const term = termAs(role, known);
@@ -64,6 +71,7 @@ async function admit(
     await tx.q.saveUser({ ...known, passwordHash: null, revokedAt: at, membership: "left" });
     await tx.q.deleteCredentials(["session", "token", "password"], known.email);
     appendAudit(tx, { type: "user.left_groups", actor: SYSTEM, at, data: { email: known.email, was: known.role } });
+    await endCredentialsMadeBy(tx, known.email, { actor: SYSTEM, at });
     await endGrantsOf(tx, { person: known.email }, { actor: SYSTEM, at });
   }
   return "left_groups";

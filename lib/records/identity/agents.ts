@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Queries } from "@/db/queries/queries";
 import type { AgentRow, Row } from "@/db/rows";
 import type { Tx } from "@/db/writer";
+import { grouped } from "@/lib/model/grouped";
 import { Problem } from "@/lib/model/problem";
 import { AGENT_KEY_PREFIX, newSecret } from "@/lib/model/secrets";
 import { iso, isoOrNull, SPANS } from "@/lib/model/time";
@@ -18,7 +19,14 @@ export const span = z
 
 /** A field that is left out stays as it is; an empty `scope` or `when` lifts that part. */
 export const confinement = {
-  scope: z.array(z.string().trim()).max(200).optional(),
+  // Pages and commands print a scope with commas, so people type it that way.
+  scope: z
+    .array(z.string())
+    .transform((lines) =>
+      lines.flatMap((line) => line.replace(/,\s*$/, "").split(",")).map((pattern) => pattern.trim()),
+    )
+    .pipe(z.array(z.string()).max(200))
+    .optional(),
   when: z
     .string()
     .trim()
@@ -74,11 +82,12 @@ export function works({ expiresAt }: Row<"agentKeys">, now: number): boolean {
 }
 
 export async function agentViews(q: Queries, agents: AgentRow[], now: number): Promise<AgentView[]> {
-  const allKeys = await q.agentKeys();
-  const pending = await q.pendingCounts(agents.map((agent) => agent.name));
-  const lastRequests = new Map((await q.lastRequestTimes()).map(({ agent, at }) => [agent, at]));
+  const names = agents.map((agent) => agent.name);
+  const keysByAgent = grouped(await q.agentKeys(), (key) => key.agent);
+  const pending = await q.pendingCounts(names);
+  const lastRequests = new Map((await q.lastRequestTimes(names)).map(({ agent, at }) => [agent, at]));
   return agents.map(({ name, scope, scopeWhen, dryRun, paused, createdAt, revokedAt }) => {
-    const keys = allKeys.filter((key) => key.agent === name);
+    const keys = keysByAgent.get(name) ?? [];
     const working = keys.some((key) => works(key, now)) ? "active" : "expired";
     return {
       name,

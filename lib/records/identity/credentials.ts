@@ -6,6 +6,7 @@ import { Problem } from "@/lib/model/problem";
 import { newSecret, sha256 } from "@/lib/model/secrets";
 import { DAY } from "@/lib/model/time";
 import type { Actor, UserActor } from "@/lib/model/types/identity";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 
 type Kind = CredentialRow["kind"];
@@ -25,13 +26,20 @@ export function tokenId(hash: string): string {
   return hash.slice(0, 12);
 }
 
+interface CredentialTerms {
+  label?: string;
+  lifeMs?: number | null;
+  /** Who makes a token or a link. */
+  maker?: Actor;
+}
+
 /** Returns the secret, which is not stored and cannot be shown again. */
 export async function issueCredential(
   tx: Tx,
   kind: Kind,
   email: string | null,
   at: number,
-  { label, lifeMs } = KINDS[kind],
+  { label = KINDS[kind].label, lifeMs = KINDS[kind].lifeMs, maker }: CredentialTerms = {},
 ): Promise<string> {
   const { value, hash, prefix } = newSecret(label);
   await tx.q.deleteExpiredCredentials(at);
@@ -39,11 +47,31 @@ export async function issueCredential(
     hash,
     kind,
     email,
+    createdBy: maker?.kind === "user" ? maker.email : null,
     prefix,
     createdAt: at,
     expiresAt: lifeMs === null ? null : at + lifeMs,
   });
   return value;
+}
+
+/**
+ * Ends the tokens and links that a person made for others. Their maker has seen them, and could otherwise go on acting
+ * as those people after ceasing to be an admin.
+ */
+export async function endCredentialsMadeBy(
+  tx: Tx,
+  maker: string,
+  { actor, at }: { actor: Actor; at: number },
+): Promise<void> {
+  for (const { kind, email, hash } of await tx.q.deleteCredentialsMadeBy(maker)) {
+    if (kind === "token") appendAudit(tx, { type: "token.revoked", actor, at, data: { email, token: tokenId(hash) } });
+  }
+}
+
+/** Whether the API token that a person's call began with still works. */
+export async function hasWorkingToken(q: Queries, { token }: UserActor, now: number): Promise<boolean> {
+  return (await q.workingCredentials("token", now)).some(({ hash }) => tokenId(hash) === token);
 }
 
 export function linkTo(publicUrl: string, token: string): string {

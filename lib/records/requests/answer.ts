@@ -1,11 +1,13 @@
 import type { RequestRow } from "@/db/rows";
 import type { Batch } from "@/db/writer";
 import { explain } from "@/lib/model/cause";
+import { Problem } from "@/lib/model/problem";
 import { isOpen } from "@/lib/model/status";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
 import { isPaused } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
+import { hasWorkingToken } from "@/lib/records/identity/credentials";
 import { type Loaded, rowOf } from "./load";
 import { loadTogether } from "./load-together";
 import { requestView } from "./views";
@@ -56,6 +58,21 @@ async function waitFor(gate: Gate, first: RequestRow, caller: Caller, unsent: bo
   }
 }
 
+/** A key or a token that was stopped during a wait gets no answer, unless it is that its agent was revoked. */
+async function requireStillAuthenticated(gate: Gate, actor: Actor, { id, code }: RequestRow): Promise<void> {
+  const now = gate.now();
+  if (actor.kind === "agent") {
+    const { cached } = gate.config;
+    const config = cached && cached.version >= gate.changes.configVersion ? cached : await gate.config.current();
+    const key = config.keys.get(actor.keyHash);
+    if (code === "revoked" || (key && (key.keyExpiresAt ?? Infinity) > now)) return;
+  } else if (actor.kind !== "user" || !actor.token || (await hasWorkingToken(gate.store.read, actor, now))) return;
+  throw new Problem(
+    "unauthenticated",
+    `The key or token stopped working while this call waited. That did not cancel the request ${id}: read it with a new one.`,
+  );
+}
+
 const markTold: Batch<RequestRow, null> = async (tx, answered) => {
   await tx.q.markTold(answered);
   return answered.map(() => null);
@@ -73,8 +90,10 @@ export async function answer(
   caller?: Caller,
 ): Promise<RequestView> {
   let row = rowOf(known);
-  if (caller && caller.waitMs > 0 && timeToTurn(row, gate.now()) > 0 && !gate.changes.released && !caller.isGone())
+  if (caller && caller.waitMs > 0 && timeToTurn(row, gate.now()) > 0 && !gate.changes.released && !caller.isGone()) {
     row = await waitFor(gate, row, caller, "row" in known && row.status === "executing" && row.owner === gate.node);
+    await requireStillAuthenticated(gate, actor, row);
+  }
   const room = caller?.makeRoom?.(row.size);
   if (room) await room;
   const request = atHand(known, row) ?? (await loadTogether(gate.store.read, row));
