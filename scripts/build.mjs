@@ -46,33 +46,38 @@ function writeTestKitTypes() {
   );
 }
 
-await ifChanged("the command", "dist/stamp", ["lib", "db", "scripts/build.mjs"], async () => {
-  rmSync(join(ROOT, "dist"), { recursive: true, force: true });
-  // Libraries are bundled too, which halves the time that a command takes to start.
-  const { metafile } = await build({
-    absWorkingDir: ROOT,
-    entryPoints: {
-      holdpoint: "lib/cli/main.ts",
-      thread: "lib/server/thread.ts",
-      testing: "lib/testing/testing.ts",
-    },
-    outdir: "dist",
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    mainFields: ["module", "main"],
-    external: ["next", "better-sqlite3", "tinypool", "pg-native"],
-    banner: {
-      js: 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);',
-    },
-    metafile: true,
-  });
-  writeTestKitTypes();
-  writeNotices("dist/THIRD-PARTY-NOTICES.txt", Object.keys(metafile.inputs), IN_PAGES);
-  chmodSync(join(ROOT, "dist/holdpoint.js"), 0o755);
-});
+await ifChanged(
+  "the command",
+  "dist/stamp",
+  ["lib", "db", "sdk/src/cli/run", "sdk/src/fields.ts", "scripts/build.mjs"],
+  async () => {
+    rmSync(join(ROOT, "dist"), { recursive: true, force: true });
+    // Libraries are bundled too, which halves the time that a command takes to start.
+    const { metafile } = await build({
+      absWorkingDir: ROOT,
+      entryPoints: {
+        holdpoint: "lib/cli/main.ts",
+        thread: "lib/server/thread.ts",
+        testing: "lib/testing/testing.ts",
+      },
+      outdir: "dist",
+      bundle: true,
+      splitting: true,
+      format: "esm",
+      platform: "node",
+      target: "node20",
+      mainFields: ["module", "main"],
+      external: ["next", "better-sqlite3", "tinypool", "pg-native"],
+      banner: {
+        js: 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);',
+      },
+      metafile: true,
+    });
+    writeTestKitTypes();
+    writeNotices("dist/THIRD-PARTY-NOTICES.txt", Object.keys(metafile.inputs), IN_PAGES);
+    chmodSync(join(ROOT, "dist/holdpoint.js"), 0o755);
+  },
+);
 
 await ifChanged(
   "the pages",

@@ -1,8 +1,11 @@
 import type { IncomingMessage, RequestListener } from "node:http";
+import { MIMEType } from "node:util";
+import iconv from "iconv-lite";
 import { Problem, problemOf } from "@/lib/model/problem";
 import { PING_BODY_LIMIT, type Ping, receivePing } from "@/lib/operations/jobs/ping";
 import type { Gate } from "@/lib/records/gate";
 import { PING_ROOT } from "@/lib/records/jobs/views";
+import { markedEncoding } from "@/sdk/src/cli/run/encoding";
 import type { Capacity } from "./capacity";
 import { Visit } from "./visit";
 import { sendText } from "./wire";
@@ -10,14 +13,24 @@ import { sendText } from "./wire";
 const METHODS = ["GET", "HEAD", "POST"];
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
-/** More than is stored, so that a secret that lies across the limit is still recognised. */
-const READ_BYTES = 2 * PING_BODY_LIMIT;
+/** More than is stored, also in UTF-16, so that a secret that lies across the limit is still recognised. */
+const READ_BYTES = 4 * PING_BODY_LIMIT;
 
 /** A ping is as much work as this many calls of the API. */
 const PING_WEIGHT = 8;
 
 export function isPing({ url }: IncomingMessage): boolean {
   return url?.startsWith(`${PING_ROOT}/`) === true;
+}
+
+/** A header that cannot be read must not cost a job its ping. */
+function declaredCharset({ headers }: IncomingMessage): string | undefined {
+  try {
+    const charset = new MIMEType(headers["content-type"] ?? "").params.get("charset") ?? "";
+    return iconv.encodingExists(charset) ? charset : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** A long log must not cost a job its success, so the rest is read and thrown away. */
@@ -32,7 +45,8 @@ async function readStart(incoming: IncomingMessage): Promise<string> {
   } catch {
     throw new Problem("invalid_input", "The connection ended before the body did.");
   }
-  return Buffer.concat(chunks).toString();
+  const body = Buffer.concat(chunks);
+  return iconv.decode(body, markedEncoding(body) ?? declaredCharset(incoming) ?? "utf-8");
 }
 
 function signalOf(suffix: string): Ping["signal"] {

@@ -48,7 +48,8 @@ function slotFinder(pattern: string, timezone: string): (at: number) => Slot | n
   // As in crontab, the two day fields are alternatives only when neither begins with a star.
   const [, , day, , weekday] = pattern.trim().split(/\s+/);
   const domAndDow = [day, weekday].some((field) => field?.startsWith("*"));
-  const cron = new Cron(pattern, { utcOffset: 0, mode: "5-part", domAndDow });
+  // `sloppyRanges` reads a step from a start value, as in `7/20`, up to the end of its field.
+  const cron = new Cron(pattern, { utcOffset: 0, mode: "5-part", domAndDow, sloppyRanges: true });
   const offsetAt = offsetReader(timezone);
   return (at) => {
     for (let next = cron.nextRun(new Date(at + offsetAt(at))); next; next = cron.nextRun(next)) {

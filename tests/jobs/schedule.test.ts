@@ -102,3 +102,19 @@ test.each([
 ])("the policy refuses %s", (job, cause) => {
   expect(() => compilePolicy(`jobs:\n  ${job}`)).toThrow(cause);
 });
+
+test("case 57: a step from a start value runs to the end of its field", () => {
+  const times = (cron) => expected(cron, "UTC", "2027-01-01T00:00Z", 12);
+  expect(times("7/20 21 * * *").slice(0, 3)).toEqual(["2027-01-01T21:07", "2027-01-01T21:27", "2027-01-01T21:47"]);
+  for (const [short, long] of [
+    ["7/20 21 * * *", "7-59/20 21 * * *"],
+    ["0 1,6/8 * * *", "0 1,6-23/8 * * *"],
+    ["0 0 2/10 * *", "0 0 2-31/10 * *"],
+    ["0 0 1 2/3 *", "0 0 1 2-12/3 *"],
+    ["0 0 1 feb/5 *", "0 0 1 2-12/5 *"],
+    ["0 0 * * 2/2", "0 0 * * 2-6/2"],
+  ])
+    expect(times(short), short).toEqual(times(long));
+  expect(compilePolicy('jobs: {a: {agent: b, cron: "7/20 21 * * *"}}').jobs.has("a")).toBe(true);
+  expect(() => times("60/20 21 * * *")).toThrow();
+});

@@ -17,6 +17,8 @@ import type { Gate } from "@/lib/records/gate";
 import { countFired, type Stop } from "@/lib/records/guards/stop";
 import { settleRun } from "@/lib/records/jobs/outcome";
 import { type Proof, prove } from "@/lib/records/jobs/proof";
+import type { Fault } from "@/sdk/src/cli/run/faults";
+import { faultOfOutput } from "@/sdk/src/cli/run/judge";
 
 /** What is said of a run at its end. */
 export interface Report {
@@ -71,20 +73,27 @@ interface Said {
   /** Both as JSON. */
   output: string | undefined;
   error: string | undefined;
-  /** Whether the output decides how the run ended. */
-  judged: boolean;
+  /** Whether the report itself says that the run failed. */
+  failed: boolean;
+  needsOutput: boolean;
 }
 
-export const READ_ENDING: Chore<Said, Omit<Ending, "job" | "facts">> = {
+const NO_RESULT = "The output is only an error message, a quota notice or an apology.";
+
+export const READ_ENDING: Chore<Said, Omit<Ending, "job" | "facts"> & { outputFault: Fault | undefined }> = {
   name: "readEnding",
-  run({ policy, redact }, { agent, judged, error, ...said }) {
+  run({ policy, redact }, { agent, failed, needsOutput, error, ...said }) {
     const job = said.job === undefined ? undefined : policy.jobs.get(said.job);
     const output = said.output === undefined ? undefined : parseExact(said.output);
     const text = said.output && redact(said.output);
+    // Outside a job, an apology can be the right answer to a user.
+    const outputFault = job && !failed ? faultOfOutput(typeof output === "string" ? output : (text ?? "")) : undefined;
+    let verdict: Finished = { status: "succeeded", problems: [] };
+    if (failed || outputFault) verdict = { status: "failed", problems: outputFault ? [NO_RESULT] : [] };
+    else if (needsOutput) verdict = judgeOutput(outputSchemaOf(policy, agent, job), output, job !== undefined);
     return {
-      verdict: judged
-        ? judgeOutput(outputSchemaOf(policy, agent, job), output, job !== undefined)
-        : { status: "succeeded", problems: [] },
+      verdict,
+      outputFault,
       output: text === undefined ? undefined : seal(text),
       outputHash: job && text && !isEmpty(output) ? sha256(text).slice(0, 16) : null,
       error: error ? shorten(error.startsWith('"') ? JSON.parse(redact(error)) : redact(error), 10_000) : null,
@@ -99,20 +108,20 @@ export async function readEnding(
   { agent, job, needsOutput = true }: { agent: string; job: Job | undefined; needsOutput?: boolean },
   { output, error, exitCode = null, failure = null, fault = null, attempts = null }: Report,
 ): Promise<Ending> {
-  const failed = Boolean(error != null || exitCode || failure || fault);
   const said = {
     agent,
     job: job?.name,
     output: output === undefined ? undefined : jsonOf(output),
     error: error == null ? undefined : jsonOf(error),
-    judged: needsOutput && !failed,
+    failed: Boolean(error != null || exitCode || failure || fault),
+    needsOutput,
   };
-  const read = await doChore(gate, config, READ_ENDING, said, (said.output?.length ?? 0) + (said.error?.length ?? 0));
+  const size = (said.output?.length ?? 0) + (said.error?.length ?? 0);
+  const { outputFault, ...read } = await doChore(gate, config, READ_ENDING, said, size);
   return {
     ...read,
     job,
-    verdict: failed ? { status: "failed", problems: [] } : read.verdict,
-    facts: { exitCode, failure, fault: fault ?? (exitCode ? "exit_code" : null), attempts },
+    facts: { exitCode, failure, fault: fault ?? (exitCode ? "exit_code" : null), attempts, ...outputFault },
   };
 }
 

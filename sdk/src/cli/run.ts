@@ -78,7 +78,7 @@ async function watchRun(watch: Watch): Promise<Exit> {
 
   const isProven = finished?.status === "succeeded" || finished?.status === "waiting";
   if (finished && !isProven) {
-    const why = failure ? `The command printed an error (${failure.fault}).` : finished.problems.join(" ");
+    const why = failure ? `The command gave no result (${failure.fault}).` : finished.problems.join(" ");
     say(`The run ${reporter.run} is not proven. ${why}`.trim());
   }
   return options.requireProof && !(isProven && reporter.isJobRun) ? { exitCode: EXIT.unproven } : last;

@@ -1,3 +1,5 @@
+import { markedEncoding } from "./encoding";
+
 /** Leaves room for the rest of a report in the gate's body of 4 MiB. */
 export const MAX_JSON_BYTES = 4 * 1024 * 1024 - 64 * 1024;
 /** Two ends fit that body even if each character needs six bytes. */
@@ -33,8 +35,8 @@ export class Capture {
   }
 
   text(): string {
-    const decode = (bytes: Buffer): string => new TextDecoder().decode(bytes);
     const start = this.#start.subarray(0, Math.min(this.#bytes, MAX_JSON_BYTES));
+    const decode = (bytes: Buffer): string => new TextDecoder(markedEncoding(start)).decode(bytes);
     if (this.#bytes <= MAX_JSON_BYTES) return decode(start);
     const end = this.#end.subarray(this.#endBytes - END_LENGTH, this.#endBytes);
     return joined(decode(start.subarray(0, END_LENGTH)), decode(end), this.#bytes);

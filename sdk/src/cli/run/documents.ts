@@ -1,9 +1,14 @@
+import { TextDecoder } from "node:util";
+import { MARK_LENGTH, markedEncoding } from "./encoding";
+
 /** A whole session can come as one line. */
 const MAX_LENGTH = 16 * 1024 * 1024;
 
 /** Picks what may be JSON out of a stream: a line that starts like it, or an indented block between two brackets. */
 export class Documents {
-  readonly #decoder = new TextDecoder();
+  #decoder: TextDecoder | undefined;
+  /** The first bytes, until there are enough to hold a byte order mark. */
+  #start = Buffer.alloc(0);
   readonly #found: (text: string) => void;
   #line = "";
   #block = "";
@@ -13,8 +18,16 @@ export class Documents {
     this.#found = found;
   }
 
+  #decode(chunk: Buffer): string {
+    if (this.#decoder) return this.#decoder.decode(chunk, { stream: true });
+    this.#start = Buffer.concat([this.#start, chunk]);
+    if (this.#start.length < MARK_LENGTH) return "";
+    this.#decoder = new TextDecoder(markedEncoding(this.#start));
+    return this.#decode(this.#start);
+  }
+
   add(chunk: Buffer): void {
-    const [first = "", ...others] = this.#decoder.decode(chunk, { stream: true }).split("\n");
+    const [first = "", ...others] = this.#decode(chunk).split("\n");
     this.#isTooLong ||= this.#block.length + this.#line.length + first.length > MAX_LENGTH;
     if (this.#isTooLong) this.#line = this.#block = "";
     else this.#line += first;

@@ -1,5 +1,7 @@
+import { stripVTControlCharacters } from "node:util";
 import { fieldsOf, isObject, parsed } from "../../fields";
 import { type Fault, faultOfExitCode, faultOfLog, faultOfMessage } from "./faults";
+import { faultOfNotice } from "./notices";
 
 /** What one attempt left behind. */
 export interface Evidence {
@@ -31,8 +33,8 @@ const LIKELY_ERROR = new RegExp(
     /(failed|unable|could not) (to )?(authenticate|connect|fetch|resolve)/,
     /request (failed|timed out|rejected)/,
     /(HTTP(\/[\d.]+| error)? )?[45]\d\d:? (too many|unauthorized|forbidden|service un|bad gateway|gateway|internal)/,
-    /(rate limit (exceeded|reached)|too many requests|(\w+ )?token (has )?(expired|revoked)|invalid api key)($|[.:,!]| [·(-])/,
-    /you've hit your|claude ai usage limit|not logged in ·|credit balance is too low/,
+    /(too many requests|(\w+ )?token (has )?(expired|revoked)|invalid api key)($|[.:,!]| [·(-])/,
+    /not logged in ·|credit balance is too low/,
   ]
     .map(({ source }) => `^${source}`)
     .join("|"),
@@ -57,6 +59,24 @@ function isErrorBody(value: unknown): boolean {
   return (saysError || isRefusal) && !hasResult && rest.ok !== true && rest.success !== true;
 }
 
+/** Its members that are not empty, down to `depth` levels. */
+function leavesOf(value: unknown, depth = 4): unknown[] {
+  if (typeof value === "object" && depth > 0)
+    return Object.values(value ?? {}).flatMap((member) => leavesOf(member, depth - 1));
+  return value === "" ? [] : [value];
+}
+
+/** A model that must answer in JSON puts its apology into the one field that it fills. */
+function noticeIn(output: string): Fault | undefined {
+  const value = parsed(output);
+  const [text, ...others] = value === undefined ? [output] : leavesOf(value);
+  if (typeof text !== "string" || others.length > 0) return undefined;
+  const lines = stripVTControlCharacters(text).trim().split(/\r?\n/);
+  const words = lines.map((line) => line.replace(LOG_PREFIX, ""));
+  const start = words.findIndex((line) => line !== "" && !PROGRESS.test(line));
+  return start < 0 ? undefined : faultOfNotice(words.slice(start).join("\n"));
+}
+
 /** Output is `nothing` or an `error` only if not one of its lines could be a result. */
 function kindOf(output: string): "nothing" | "error" | "result" {
   if (output.length > MAX_ERROR_LENGTH) return "result";
@@ -73,8 +93,14 @@ function kindOf(output: string): "nothing" | "error" | "result" {
   return kind;
 }
 
-function faultOfOutput(output: string): Fault | undefined {
-  return isObject(parsed(output)) ? faultOfMessage(output) : faultOfLog(output);
+/**
+ * Why an output is no result: it is only an error message, a quota notice or an apology. The wrapper asks this to
+ * decide on a retry, and the server asks it of every job's output, however that is reported.
+ */
+export function faultOfOutput(output: string): Fault | undefined {
+  if (output.length > MAX_ERROR_LENGTH) return undefined;
+  if (kindOf(output) !== "error") return noticeIn(output);
+  return (isObject(parsed(output)) ? faultOfMessage(output) : faultOfLog(output)) ?? { fault: "printed_error" };
 }
 
 function failure(fault: Fault, headline: string, quoted: string): Failure {
@@ -92,16 +118,18 @@ export function judge({ exitCode, signal, output, stderr, agentError }: Evidence
     const fault = faultOfMessage(agentError) ?? faultOfExitCode(exitCode) ?? { fault: "agent_error" };
     return failure(fault, "The agent reported an error.", agentError);
   }
-  const kind = kindOf(output);
+  const printedFault = faultOfOutput(output);
   if (exitCode !== 0) {
     // A command that failed may have logged its cause as its last line, after anything else.
     const lastLine = output.trimEnd().slice(output.trimEnd().lastIndexOf("\n") + 1);
-    const printed = kind === "error" ? output : kindOf(lastLine) === "error" ? lastLine : "";
-    const fault = faultOfExitCode(exitCode) ?? faultOfOutput(printed) ?? faultOfLog(stderr) ?? { fault: "exit_code" };
+    const cause = printedFault ?? faultOfOutput(lastLine);
+    const printed = printedFault ? output : cause ? lastLine : "";
+    const known = cause?.failure ? cause : faultOfLog(stderr);
+    const fault = faultOfExitCode(exitCode) ?? known ?? { fault: "exit_code" };
     return failure(fault, `The command exited with ${exitCode}.`, `${stderr.trimEnd()}\n${printed}`);
   }
-  const headline = "The command exited with 0, but printed an error and no result.";
-  if (kind === "error") return failure(faultOfOutput(output) ?? { fault: "printed_error" }, headline, output);
-  const fault = kind === "nothing" ? faultOfLog(stderr) : undefined;
+  const headline = "The command exited with 0, but printed an error, a notice or an apology, and no result.";
+  if (printedFault) return failure(printedFault, headline, output);
+  const fault = kindOf(output) === "nothing" ? faultOfLog(stderr) : undefined;
   return fault && failure(fault, headline, stderr);
 }

@@ -15,6 +15,8 @@ export interface Ending extends Partial<Failure> {
   attempts?: number;
 }
 
+type StoredEnding = { status: string; output: unknown; error: string | null };
+
 type Step = { id: string; kind: "model" | "node"; name: string; usage?: Usage };
 
 /** The gate takes less than `JSON.parse` does. */
@@ -108,9 +110,14 @@ export class Reporter {
     this.#steps.push({ id: `attempt-${attempt}`, kind: "node", name: `attempt ${attempt}, after ${fault}` });
   }
 
-  /** A command that uses the SDK may have finished the run itself, and need not print its result too. */
-  async #ownEnding(): Promise<Ending> {
-    const { text, fields } = await this.#ask<{ output: unknown; error: string | null }>("GET", "", undefined, "output");
+  /**
+   * A command that uses the SDK may have finished the run itself. It need not print its result too, and what it prints
+   * does not undo a failure that it has reported. After a retry, that failure may be an earlier attempt's.
+   */
+  async #ownEnding({ output, attempts }: Ending): Promise<Ending> {
+    const { text, fields } = await this.#ask<StoredEnding>("GET", "?limit=1", undefined, "output");
+    const hasFailed = fields.status === "failed" && (fields.output !== null || fields.error !== null);
+    if (output?.trim() && !(hasFailed && attempts === 1)) return {};
     return { output: fields.output === null ? "" : memberText(text, ["output"]), error: fields.error ?? undefined };
   }
 
@@ -131,8 +138,7 @@ export class Reporter {
   async finish(ending: Ending): Promise<Finished | undefined> {
     try {
       await this.#catchUp();
-      const isSilent = !ending.fault && !ending.output?.trim();
-      return await this.#finish({ ...ending, ...(isSilent && (await this.#ownEnding())) });
+      return await this.#finish({ ...ending, ...(!ending.fault && (await this.#ownEnding(ending))) });
     } catch (error) {
       say(`The end of the run is not reported. ${messageOf(error)}`);
       return undefined;

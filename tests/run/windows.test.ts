@@ -1,0 +1,48 @@
+import iconv from "iconv-lite";
+import { expect, test } from "vitest";
+import { MAX_JSON_BYTES } from "@/sdk/src/cli/run/capture";
+import { startWatch } from "./support";
+
+const report = "Grüße: 5 €";
+const JSON_TEXT = `{\r\n    "report":  "${report}"\r\n}\r\n`;
+const ENCODINGS = ["utf-8", "utf-16le", "utf-16be"];
+const marked = (text, encoding) => iconv.encode(text, encoding, { addBOM: true });
+
+test.each(ENCODINGS)("case 50: output in %s with a byte order mark meets its schema", async (encoding) => {
+  const { job, last, print, watch, write } = await startWatch();
+  const proven = { outcome: "succeeded", output: { report } };
+  await fetch((await job("strict")).pingUrl, { method: "POST", body: marked(JSON_TEXT, encoding) });
+  expect(await last("strict")).toMatchObject(proven);
+  await print(marked(JSON_TEXT, encoding), { job: "strict" });
+  expect(await last("strict")).toMatchObject(proven);
+
+  const usage = { input_tokens: 7, output_tokens: 3 };
+  const envelope = { type: "result", is_error: false, structured_output: { report }, usage };
+  write("agent", marked(`${JSON.stringify(envelope)}\r\n`, encoding));
+  await watch("head -c 1 agent; sleep 0.1; tail -c +2 agent", { job: "strict" });
+  expect(await last("strict")).toMatchObject({ ...proven, tokens: 10 });
+
+  write("log", marked("Error: 429 Too Many Requests\r\n", encoding));
+  await watch("cat log >&2; exit 1");
+  expect((await last()).fault).toBe("rate_limit");
+});
+
+test("case 50: both ends of a long output in UTF-16 are read", async () => {
+  const { last, print } = await startWatch();
+  await print(marked(`Start ${"ä".repeat(MAX_JSON_BYTES / 2)} end`, "utf-16le"));
+  expect((await last()).output).toMatch(/^Start ä+\n\[Cut .*\nä+ end$/);
+});
+
+test("case 50: a ping is read in the charset that it declares, and as UTF-8 if that is unknown", async () => {
+  const { job, last } = await startWatch();
+  for (const [type, encoding] of [
+    ["text/plain; charset=windows-1252", "windows-1252"],
+    ['application/json; Charset="UTF-16"', "utf-16le"],
+    ["text/plain; charset=none", "utf-8"],
+    ["nonsense", "utf-8"],
+  ]) {
+    const body = iconv.encode(report, encoding);
+    await fetch((await job()).pingUrl, { method: "POST", headers: { "content-type": type }, body });
+    expect((await last()).output, type).toBe(report);
+  }
+});
