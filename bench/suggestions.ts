@@ -35,7 +35,7 @@ async function measure(title, calls, firstRuns) {
     const file = join(server.folder, "draft.yaml");
     writeFileSync(file, POLICY);
     const ids = (await server.cli("policy", "suggest", file)).suggestions.map(({ rule }) => rule.id);
-    if (ids.length > 0) await server.cli("policy", "suggest", file, "--add", ...ids);
+    if (ids.length > 0) await server.cli("policy", "suggest", file, "--yes", "--add", ...ids);
     await server.cli("policy", "apply", file);
 
     const passed = [];

@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/confirm";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
@@ -7,7 +8,7 @@ import { Facts, Row, Rows } from "@/components/ui/rows";
 import { Time } from "@/components/ui/time";
 import { useOperation } from "@/components/ui/use-operation";
 import type { Draft, Suggestion } from "@/lib/model/types/policy";
-import { ask } from "./ask";
+import { type AnswerTo, ask } from "./ask";
 import { Asked, EffectBadge, Examples } from "./parts";
 import { useAnswer } from "./use-answer";
 
@@ -15,7 +16,7 @@ import { useAnswer } from "./use-answer";
 const PAUSE_MS = 1500;
 
 function SuggestionRow({ suggestion, children }: { suggestion: Suggestion; children: ReactNode }): ReactNode {
-  const { rule, yaml, evidence, onlyReads } = suggestion;
+  const { rule, yaml, evidence, onlyReads, openFields, personalFields } = suggestion;
   const [did, never] = rule.effect === "allow" ? ["Approved", "rejected"] : ["Rejected", "approved"];
   return (
     <Row
@@ -37,7 +38,13 @@ function SuggestionRow({ suggestion, children }: { suggestion: Suggestion; child
           </pre>
           {rule.effect === "allow" && !onlyReads && (
             <p className="mt-1.5 text-[0.8125rem] text-warn">
-              Nothing says that this action only reads. Whatever it does would run unseen.
+              Nothing says that this action only reads. Whatever it does would run unseen
+              {openFields.length > 0 && `, with any value in ${openFields.join(", ")}`}.
+            </p>
+          )}
+          {personalFields.length > 0 && (
+            <p className="mt-1.5 text-[0.8125rem] text-warn">
+              It may write personal data into the policy, which is never erased.
             </p>
           )}
         </>
@@ -68,16 +75,30 @@ export function Suggestions({ draft, text, onEdit }: SuggestionsProps): ReactNod
   const [added, setAdded] = useState<{ ids: string[]; text: string }>();
   const justAdded = added?.text === text ? added.ids : [];
 
-  function add({ rule }: Suggestion): void {
-    operation.run(
-      () => ask("addRule", { text, rule }),
-      (result) => {
-        // What was typed meanwhile must not be overwritten.
-        if (latest.current.text !== text) return;
-        latest.current.onEdit(result.text);
-        setAdded({ ids: [...justAdded, rule.id], text: result.text });
-        status.current?.focus({ preventScroll: true });
-      },
+  function onAdded({ rule }: Suggestion, result: { text: string }): void {
+    // What was typed meanwhile must not be overwritten.
+    if (latest.current.text !== text) return;
+    latest.current.onEdit(result.text);
+    setAdded({ ids: [...justAdded, rule.id], text: result.text });
+    status.current?.focus({ preventScroll: true });
+  }
+
+  function addButton(suggestion: Suggestion): ReactNode {
+    const { rule, personalFields } = suggestion;
+    const add = (): Promise<AnswerTo<"addRule">> => ask("addRule", { text, rule });
+    const onDone = (result: { text: string }): void => onAdded(suggestion, result);
+    const busy = operation.busy || (!fresh && justAdded.length === 0);
+    if (personalFields.length > 0 && !busy)
+      return (
+        <Confirm verb="Add to draft" subject={`the rule ${rule.id}`} variant="primary" run={add} onDone={onDone}>
+          The rule spells out {personalFields.join(", ")}, which may be personal data. Once it is saved, it stays in the
+          policy's history and the audit log for good. Neither retention nor an erasure removes it.
+        </Confirm>
+      );
+    return (
+      <Button size="sm" aria-label={`Add to draft: ${rule.id}`} busy={busy} onClick={() => operation.run(add, onDone)}>
+        Add to draft
+      </Button>
     );
   }
 
@@ -98,14 +119,7 @@ export function Suggestions({ draft, text, onEdit }: SuggestionsProps): ReactNod
         <Rows label="Suggested rules">
           {offered.map((suggestion) => (
             <SuggestionRow key={suggestion.yaml} suggestion={suggestion}>
-              <Button
-                size="sm"
-                aria-label={`Add to draft: ${suggestion.rule.id}`}
-                busy={operation.busy || (!fresh && justAdded.length === 0)}
-                onClick={() => add(suggestion)}
-              >
-                Add to draft
-              </Button>
+              {addButton(suggestion)}
             </SuggestionRow>
           ))}
         </Rows>

@@ -97,10 +97,11 @@ command(agent, "revoke <name>", "end an agent's key and cancel its waiting reque
 
 const policy = group("policy", "check, try, apply and show the policy");
 const baseOption = (): Option => new Option("--base <number>", "refuse unless this version is still in force");
+const eraseOption = (): Option => new Option("--yes", "do not ask before a shorter retention erases contents");
 command(policy, "check <file>", "find a policy file's faults, and change nothing", policies("policyCheck"));
-command(policy, "apply <file>", "make a file the policy, from the next request on", policies("policyApply")).addOption(
-  baseOption(),
-);
+command(policy, "apply <file>", "make a file the policy, from the next request on", policies("policyApply"))
+  .addOption(baseOption())
+  .addOption(eraseOption());
 command(policy, "show", "print the policy", policies("policyShow")).option("--version <number>", "an earlier version");
 command(policy, "test <file>", "run a table of calls and expected verdicts", policies("policyTest")).option(
   "--policy <file>",
@@ -112,10 +113,9 @@ command(policy, "try <action>", "print the verdict and the outbound call for one
   .option("--context <json>", "an object")
   .option("--policy <file>", "the policy to ask, in place of the one in force");
 command(policy, "replay <file>", "show which verdicts on recent requests a file would change", drafts("policyReplay"));
-command(policy, "suggest [file]", "suggest rules from what people have decided", drafts("policySuggest")).option(
-  "--add <id...>",
-  "write these suggested rules into the file",
-);
+command(policy, "suggest [file]", "suggest rules from what people have decided", drafts("policySuggest"))
+  .option("--add <id...>", "write these suggested rules into the file")
+  .option("--yes", "do not ask before a rule that spells out personal data");
 command(policy, "history", "list the versions, newest first", policies("policyHistory"))
   .option("--limit <number>", "how many; at most 200", "20")
   .option("--before <number>", "only versions before this one");
@@ -123,9 +123,9 @@ command(policy, "diff <version>", "show what a version changed", policies("polic
   "--from <number>",
   "compare with this version, in place of the one before",
 );
-command(policy, "rollback <version>", "apply an earlier text as a new version", policies("policyRollback")).addOption(
-  baseOption(),
-);
+command(policy, "rollback <version>", "apply an earlier text as a new version", policies("policyRollback"))
+  .addOption(baseOption())
+  .addOption(eraseOption());
 command(policy, "schema", "print the policy's JSON Schema, for editors", policies("policySchemaCommand"));
 
 const grant = group("grant", "look at and end what reviewers have allowed beyond one request");

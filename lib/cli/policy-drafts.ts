@@ -8,6 +8,7 @@ import { showPolicy } from "@/lib/operations/policies/show";
 import { suggestRules } from "@/lib/operations/policies/suggest";
 import { tryCall } from "@/lib/operations/policies/try";
 import type { Gate } from "@/lib/records/gate";
+import { confirm } from "./confirm";
 import type { Output } from "./output";
 import { readPolicy } from "./policy";
 import { withGate } from "./with-gate";
@@ -45,15 +46,24 @@ export async function policyReplay(file: string): Promise<Output> {
   return { json, text: [...lines, json.coverage.summary].join("\n") };
 }
 
-function suggestionLines({ rule, yaml, evidence, onlyReads }: Suggestion): string {
+function personalDataWarning({ rule, personalFields }: Suggestion): string {
+  return `The rule ${rule.id} spells out ${personalFields.join(", ")}, which may be personal data. A policy is never erased.`;
+}
+
+function suggestionLines(suggestion: Suggestion): string {
+  const { rule, yaml, evidence, onlyReads, openFields, personalFields } = suggestion;
   const { decisions, people, runs, examples } = evidence;
-  const always = `# Always ${rule.effect === "allow" ? "approved" : "rejected"}. Requests: ${decisions}; people: ${people}; runs: ${runs}; newest: ${examples[0]}`;
-  const warning = rule.effect === "allow" && !onlyReads ? "\n# Nothing says that it only reads." : "";
-  return `${always}${warning}\n${yaml}\n`;
+  const comments = [
+    `Always ${rule.effect === "allow" ? "approved" : "rejected"}. Requests: ${decisions}; people: ${people}; runs: ${runs}; newest: ${examples[0]}`,
+    rule.effect === "allow" && !onlyReads && "Nothing says that it only reads.",
+    openFields.length > 0 && `It takes any value in ${openFields.join(", ")}.`,
+    personalFields.length > 0 && personalDataWarning(suggestion),
+  ];
+  return `${comments.flatMap((comment) => (comment ? `# ${comment}\n` : [])).join("")}${yaml}\n`;
 }
 
 /** With `--add`, the chosen rules are written into the file. Nothing is applied. */
-export function policySuggest(file: string | undefined, options: { add?: unknown }): Promise<Output> {
+export function policySuggest(file: string | undefined, options: { add?: unknown; yes?: unknown }): Promise<Output> {
   return withGate(async (gate, actor) => {
     const wanted = new Set(options.add as string[] | undefined);
     if (wanted.size > 0 && file === undefined)
@@ -71,9 +81,14 @@ export function policySuggest(file: string | undefined, options: { add?: unknown
       return { json, text: lines.join("\n") };
     }
     for (const id of wanted) {
-      const rule = json.suggestions.find((one) => one.rule.id === id)?.rule;
-      if (!rule) throw new Problem("not_found", `No rule with the id ${id} is suggested. ${file} is unchanged.`);
-      ({ text } = await addRule(gate, actor, { text, rule }));
+      const suggestion = json.suggestions.find((one) => one.rule.id === id);
+      if (!suggestion) throw new Problem("not_found", `No rule with the id ${id} is suggested. ${file} is unchanged.`);
+      if (suggestion.personalFields.length > 0 && !options.yes) {
+        const warning = personalDataWarning(suggestion);
+        if (!(await confirm(`${warning} Add it?`)))
+          throw new Problem("invalid_input", `${warning} ${file} is unchanged. Confirm it, or add --yes.`);
+      }
+      ({ text } = await addRule(gate, actor, { text, rule: suggestion.rule }));
     }
     await writeFile(file, text);
     const added = [...wanted];

@@ -1,10 +1,12 @@
 import { grouped } from "@/lib/model/grouped";
 import { iso } from "@/lib/model/time";
 import type { Evidence, Said, SuggestedRule, Suggestion, Suggestions } from "@/lib/model/types/policy";
+import { boundField } from "./bounds";
 import { freeId, ruleItem } from "./insert-rule";
 import type { Policy } from "./policy";
 import type { Past } from "./replay";
-import { celText, type Traits } from "./traits";
+import { celText } from "./samples";
+import type { Field, Traits } from "./traits";
 
 const NEEDED = { allow: 10, block: 5 };
 const MAX_LISTED = 50;
@@ -18,62 +20,84 @@ export interface Decided extends Omit<Past, "contents"> {
 
 type Read = Required<Decided>;
 
-interface Proposal {
-  rule: SuggestedRule;
+interface Proposal extends Omit<Suggestion, "yaml" | "evidence"> {
   from: Decided[];
-  onlyReads: boolean;
 }
 
 function groupsOf<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
   return [...grouped(items, keyOf).values()];
 }
 
-/** A `*` in a pattern matches anything, so a name that has one is compared as well. */
-function ruleFor({ agent, action }: Decided, effect: SuggestedRule["effect"], conditions: string[]): SuggestedRule {
+/**
+ * `own` is the policy's condition for a read. A `*` in a pattern matches anything, so a name that has one is compared
+ * as well.
+ */
+function ruleFor(
+  { agent, action }: Decided,
+  effect: SuggestedRule["effect"],
+  conditions: string[] = [],
+  own: string | null = null,
+): SuggestedRule {
   const all = action.includes("*") ? [`action == ${celText(action.toLowerCase())}`, ...conditions] : conditions;
   // The policy's own condition may bind more loosely than `&&`, or end in a comment.
   const enclosed = (one: string): string =>
     one.includes("//") ? `(${one}\n)` : /\|\||\?/.test(one) ? `(${one})` : one;
-  const when = (action.includes("*") ? all.map(enclosed) : all).join(" && ");
+  const when = all.length === 0 ? own : [...all, ...(own ? [enclosed(own)] : [])].join(" && ");
   const slug = action.toLowerCase().replace(/[^a-z0-9]+/g, "-");
   const id = `${effect}-${slug.slice(0, 60)}`.replace(/-+$/, "").replace(/-+/g, "-");
   return { id, agent: [agent], action, ...(when && { when }), effect };
 }
 
+const fieldName = ({ root, key }: Field): string => `${root}.${key}`;
+
+function listFields(traits: Traits | undefined): Field[] {
+  return traits && traits.kind !== "open" ? traits.fields : [];
+}
+
 /** Requests with one shape can share a rule. Those that no rule may cover have none. */
 function shapeOf(traits: Traits): string | undefined {
-  if (traits.kind === "known") return traits.isRead ? `known ${traits.when}` : undefined;
-  return traits.kind === "flat" ? JSON.stringify(traits.steering.map((key) => [key, traits.values[key]])) : undefined;
+  if (traits.kind === "open" || (traits.kind === "known" && !traits.isRead)) return undefined;
+  const steering = traits.fields.filter(({ steers }) => steers).map((one) => [fieldName(one), one.sample.literal]);
+  return JSON.stringify([traits.kind === "known" && traits.when, steering.sort()]);
 }
 
 /** Whether the rule for `shape` surely leaves out this request. */
 function isApart(shape: Traits, { seen }: Decided): boolean {
   const traits = seen?.traits;
-  if (shape.kind === "known") return traits?.kind === "known" && traits.when === shape.when && !traits.isRead;
-  if (shape.kind !== "flat" || traits?.kind !== "flat") return false;
-  return shape.steering.some(
-    (key) => typeof traits.values[key] === "string" && traits.values[key] !== shape.values[key],
-  );
+  if (shape.kind === "known" && traits?.kind === "known" && traits.when === shape.when && !traits.isRead) return true;
+  const literals = new Map(listFields(traits).map((field) => [fieldName(field), field.sample.literal]));
+  return listFields(shape).some((field) => {
+    const literal = literals.get(fieldName(field));
+    return field.steers && typeof literal === "string" && literal !== field.sample.literal;
+  });
 }
 
-/** No field that was never seen, and no other value for a field that only ever had one. */
-function conditionsFor(group: Read[]): string[] {
-  const all = group.map(({ seen }) => seen.traits);
-  const [first] = all;
-  if (first?.kind !== "flat") return first?.kind === "known" && first.when ? [first.when] : [];
-  const payloads = all.flatMap((traits) => (traits.kind === "flat" ? [traits.values] : []));
-  const keys = [...new Set(payloads.flatMap(Object.keys))].sort();
-  const fixed = Object.entries(first.values).filter(
-    ([key, value]) => value !== null && payloads.every((other) => other[key] === value),
-  );
-  return [
-    ...fixed.sort().map(([key, value]) => `${fieldOf(key)} == ${value}`),
-    keys.length === 0 ? "size(payload) == 0" : `payload.all(key, key in [${keys.map(celText).join(", ")}])`,
-  ];
-}
-
-function fieldOf(key: string): string {
-  return /^(?!(in|true|false|null)$)[A-Za-z_]\w*$/.test(key) ? `payload.${key}` : `payload[${celText(key)}]`;
+/** A rule that takes no field that was never seen, and holds each field to what was approved; or why there is none. */
+function proposeAllow(from: [Read, ...Read[]]): Proposal | string {
+  const { traits } = from[0].seen;
+  const fields = from.flatMap(({ seen }) => listFields(seen.traits));
+  const found = { conditions: [] as string[], openFields: [] as string[], personalFields: [] as string[] };
+  for (const root of ["payload", "context"]) {
+    const byKey = grouped(
+      fields.filter((field) => field.root === root),
+      ({ key }) => key,
+    );
+    const keys = [...byKey.keys()].sort();
+    for (const key of keys) {
+      const samples = (byKey.get(key) ?? []).map(({ sample }) => sample);
+      const bound = boundField(root, key, samples, samples.length < from.length);
+      if (!bound) return `Its field ${key} had too many different values, which no condition sums up safely.`;
+      found.conditions.push(bound.condition);
+      if (bound.isOpen) found.openFields.push(`${root}.${key}`);
+      if (bound.isPersonal) found.personalFields.push(`${root}.${key}`);
+    }
+    if (traits.kind !== "flat") continue;
+    const known = `${root}.all(key, key in [${keys.map(celText).join(", ")}])`;
+    found.conditions.push(keys.length === 0 ? `size(${root}) == 0` : known);
+  }
+  const { conditions, ...notes } = found;
+  const rule = ruleFor(from[0], "allow", conditions, traits.kind === "known" ? traits.when : null);
+  return { rule, from, onlyReads: traits.kind === "known", ...notes };
 }
 
 /** Rules for what one agent was always allowed to do with one action, or why there are none. */
@@ -96,11 +120,9 @@ function toAllow(history: Decided[], approved: Read[]): Proposal[] | string {
     return "What it does depends on its payload, and no safe kind of call was approved that often.";
   const unopposed = enough.filter(([{ seen }]) => objections.every((objection) => isApart(seen.traits, objection)));
   if (unopposed.length === 0) return "A request like them was rejected or edited, or needed several or named people.";
-  return unopposed.map((from) => ({
-    rule: ruleFor(from[0], "allow", conditionsFor(from)),
-    from,
-    onlyReads: from[0].seen.traits.kind === "known",
-  }));
+  const found = unopposed.map(proposeAllow);
+  const proposals = found.filter((one) => typeof one !== "string");
+  return proposals.length > 0 ? proposals : String(found[0]);
 }
 
 function toBlock(policy: Policy, history: [Decided, ...Decided[]]): Proposal[] | string {
@@ -108,7 +130,7 @@ function toBlock(policy: Policy, history: [Decided, ...Decided[]]): Proposal[] |
   // A block would beat that rule, and stop requests that no person was ever asked about.
   const allowing = policy.rulesFor(first.agent, first.action).find(({ effect }) => effect === "allow");
   if (allowing) return `A block would also stop what the rule ${allowing.id} allows.`;
-  return [{ rule: ruleFor(first, "block", []), from: history, onlyReads: false }];
+  return [{ rule: ruleFor(first, "block"), from: history, onlyReads: false, openFields: [], personalFields: [] }];
 }
 
 function evidenceOf(from: Decided[]): Evidence {
@@ -144,9 +166,9 @@ export function propose(policy: Policy, decided: Decided[]): Omit<Suggestions, "
     .map((same) => ({ ...same[0], same, from: same.flatMap(({ from }) => from) }))
     .sort((one, other) => other.from.length - one.from.length)
     .slice(0, MAX_LISTED)
-    .map(({ rule: { id, ...rest }, same, from, onlyReads }): Suggestion => {
+    .map(({ rule: { id, ...rest }, same, from, ...notes }): Suggestion => {
       const rule = { id: freeId(id, ids), ...rest, agent: same.flatMap((one) => one.rule.agent).sort() };
-      return { rule, yaml: ruleItem(rule), evidence: evidenceOf(from), onlyReads };
+      return { rule, yaml: ruleItem(rule), evidence: evidenceOf(from), ...notes };
     });
   withheld.sort((one, other) => other.decisions - one.decisions);
   return { suggestions, withheld: withheld.slice(0, MAX_LISTED), needed: NEEDED };

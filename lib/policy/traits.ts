@@ -1,22 +1,31 @@
-import { type Exact, ExactNumber } from "@/lib/model/json";
+import { type ExactObject, shorten } from "@/lib/model/json";
 import type { Verdict } from "@/lib/model/types/verdict";
 import { conditionCompiler } from "./conditions";
 import type { Condition, Policy, Subject } from "./policy";
+import { type Sample, toSample } from "./samples";
 import { REQUEST_VARIABLES, RequestVariables } from "./variables";
+
+/** One field of a request's payload or context. */
+export interface Field {
+  root: "payload" | "context";
+  key: string;
+  sample: Sample;
+  /** It chooses what happens, so each of its values has to earn a rule by itself. */
+  steers: boolean;
+}
 
 /** How far a rule may go on the strength of one request. Plain data. */
 export type Traits =
-  /** Something better than a name says which calls are reads: those that meet `when`, or all. */
-  | { kind: "known"; when: string | null; isRead: boolean }
+  /** Something better than a name says which calls are reads: those that meet `when`, or all. `fields` say where. */
+  | { kind: "known"; when: string | null; isRead: boolean; fields: Field[] }
   /** The payload is a program, or too deep to pin down, so earlier calls say nothing about the next. */
   | { kind: "open"; why: string }
-  /** `values` has every key, with its value in CEL if that is short. `steering` are the keys that choose what happens. */
-  | { kind: "flat"; values: Record<string, string | null>; steering: string[] };
+  /** `fields` has every field of the payload and the context. */
+  | { kind: "flat"; fields: Field[] };
 
 const MAX_KEYS = 20;
-const MAX_LITERAL = 120;
 
-const anyOf = (words: string): RegExp => new RegExp(`(^| )(${words.trim().replace(/\s+/g, "|")})s?( |$)`);
+export const anyOf = (words: string): RegExp => new RegExp(`(^| )(${words.trim().replace(/\s+/g, "|")})s?( |$)`);
 
 const SHELLS = anyOf("bash shell sh zsh");
 const EDITORS = /^(str_replace_editor|str_replace_based_edit_tool|file_editor)$/i;
@@ -37,49 +46,34 @@ const LOOKS_RUN = [
 /** Fields that choose the operation, the recipient or the sum. */
 const STEERING = anyOf(`op operation action method mode type kind verb subcommand function tool task intent
   to cc bcc recipient receiver url uri endpoint host channel env environment amount price total sum`);
+const ENVIRONMENT = anyOf("env environment stage tenant");
 const READ_VERBS =
   /^(get|head|list|ls|read|view|show|select|search|find|fetch|query|status|describe|check|info|plan|preview|diff)(?![a-z])/;
 
 /** `listFiles` and `list_files` give "list files". */
-function wordsOf(name: string): string {
+export function wordsOf(name: string): string {
   return name
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .toLowerCase()
     .replace(/[^a-z]+/g, " ");
 }
 
-/** Text in CEL. Beside what would end it, `$` is escaped, which could begin a secret's reference. */
-export function celText(text: string): string {
-  const escaped = text.replace(/[^ -~]|[$'"\\]/gu, (character) => {
-    const code = (character.codePointAt(0) ?? 0).toString(16);
-    return code.length > 4 ? `\\U${code.padStart(8, "0")}` : `\\u${code.padStart(4, "0")}`;
+function contextFields(context: ExactObject | null): Field[] {
+  return [...(context ?? [])].map(([key, value]) => {
+    const steers = typeof value === "boolean" || [STEERING, ENVIRONMENT].some((words) => words.test(wordsOf(key)));
+    return { root: "context", key, sample: toSample(value), steers };
   });
-  return `'${escaped}'`;
 }
 
-function literalOf(value: Exact): string | null {
-  let literal: string | null = null;
-  if (typeof value === "string") {
-    literal = value.length <= MAX_LITERAL && !/\p{Cs}/u.test(value) ? celText(value) : null;
-  } else if (value instanceof ExactNumber) {
-    literal = /^-?\d{1,15}(\.\d{1,6})?$/.test(value.text) ? value.text.replace(/\.0+$|(\.\d*[1-9])0+$/, "$1") : null;
-  } else if (Array.isArray(value)) {
-    const items = value.length <= MAX_KEYS ? value.map(literalOf) : [null];
-    literal = items.includes(null) ? null : `[${items.join(", ")}]`;
-  } else if (!(value instanceof Map)) literal = String(value);
-  return literal !== null && literal.length <= 4 * MAX_LITERAL ? literal : null;
-}
-
-function flatTraits({ action, payload }: Subject): Traits {
-  if (payload.size > MAX_KEYS) return { kind: "open", why: `Its payload has more than ${MAX_KEYS} fields` };
+function flatTraits({ action, payload, context }: Subject): Traits {
+  for (const [name, { size }] of [["payload", payload] as const, ["context", context ?? new Map()] as const])
+    if (size > MAX_KEYS) return { kind: "open", why: `Its ${name} has more than ${MAX_KEYS} fields` };
   const isRunner = RUNNERS.test(wordsOf(action));
-  const values: [string, string | null][] = [];
-  const steering: string[] = [];
+  const fields: Field[] = [];
   for (const [key, value] of payload) {
-    if (!/^[!-~]{1,64}$/.test(key)) return { kind: "open", why: "Its payload has a field with an unusual name" };
     const items = [value].flat();
     if (items.some((item) => item instanceof Map || Array.isArray(item)))
-      return { kind: "open", why: `Its field ${key} is nested, and may hold anything` };
+      return { kind: "open", why: `Its field ${shorten(key, 64)} is nested, and may hold anything` };
     const texts = items.filter((item) => typeof item === "string").map((text) => text.slice(0, 300));
     const words = wordsOf(key);
     const isProgram =
@@ -87,17 +81,27 @@ function flatTraits({ action, payload }: Subject): Traits {
       texts.some((text) => LOOKS_RUN.some((pattern) => pattern.test(text)));
     // One word, such as `view`, is a choice and no program.
     if (isProgram && !(typeof value === "string" && /^[\w-]{1,40}$/.test(value)))
-      return { kind: "open", why: `Its field ${key} may hold a command or a query, which can read or write` };
-    const literal = literalOf(value);
+      return {
+        kind: "open",
+        why: `Its field ${shorten(key, 64)} may hold a command or a query, which can read or write`,
+      };
     const isVerb = texts.some((text) => /^[\w.:/-]+$/.test(text) && READ_VERBS.test(wordsOf(text)));
-    if (isProgram || isVerb || typeof value === "boolean" || STEERING.test(words)) {
-      if (literal === null)
-        return { kind: "open", why: `Its field ${key} chooses what happens, and is too long to fix` };
-      steering.push(key);
-    }
-    values.push([key, literal]);
+    const steers = isProgram || isVerb || typeof value === "boolean" || STEERING.test(words);
+    fields.push({ root: "payload", key, sample: toSample(value), steers });
   }
-  return { kind: "flat", values: Object.fromEntries(values), steering: steering.sort() };
+  fields.push(...contextFields(context));
+  for (const { root, key, sample, steers } of fields) {
+    if (!/^[!-~]{1,64}$/.test(key)) return { kind: "open", why: `Its ${root} has a field with an unusual name` };
+    if (steers && sample.literal === null)
+      return { kind: "open", why: `Its field ${key} chooses what happens, and is too long to fix` };
+  }
+  return { kind: "flat", fields };
+}
+
+/** A read that was approved for one environment says nothing about another. */
+function readTraits({ context }: Subject, when: string | null, isRead: boolean): Traits {
+  const environment = [...(context ?? [])].filter(([key]) => key.length <= 64 && ENVIRONMENT.test(wordsOf(key)));
+  return { kind: "known", when, isRead, fields: contextFields(new Map(environment.slice(0, MAX_KEYS))) };
 }
 
 const compileCondition = conditionCompiler();
@@ -105,8 +109,8 @@ const conditions = new Map<string, Condition>();
 
 export function traitsOf(policy: Policy, subject: Subject, verdict: Verdict): Traits {
   const { readOnly, cost } = policy.action(subject.action);
-  if (typeof readOnly === "object") return { kind: "known", when: readOnly.source, isRead: verdict.readOnly };
-  if (readOnly) return { kind: "known", when: null, isRead: true };
+  if (typeof readOnly === "object") return readTraits(subject, readOnly.source, verdict.readOnly);
+  if (readOnly) return readTraits(subject, null, true);
   if (cost) return { kind: "open", why: "It has a cost" };
   const isShell =
     SHELLS.test(wordsOf(subject.action)) && !/power/i.test(subject.action) && subject.payload.has("command");
@@ -114,5 +118,5 @@ export function traitsOf(policy: Policy, subject: Subject, verdict: Verdict): Tr
   if (when === undefined) return flatTraits(subject);
   if (!conditions.has(when)) conditions.set(when, compileCondition(when, REQUEST_VARIABLES));
   const isRead = conditions.get(when)?.test(new RequestVariables(subject, verdict.call)) === true;
-  return { kind: "known", when, isRead };
+  return readTraits(subject, when, isRead);
 }

@@ -136,6 +136,10 @@ export interface Suggestion {
   evidence: Evidence;
   /** The policy, or the parser of commands, says that all it allows is a read. */
   onlyReads: boolean;
+  /** The fields, such as `payload.id`, in which it takes any id or any text. */
+  openFields: string[];
+  /** The fields whose values it spells out, and which may be about a person. No version of the policy is ever erased. */
+  personalFields: string[];
 }
 
 export interface Suggestions {
