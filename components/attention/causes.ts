@@ -1,6 +1,6 @@
 import type { AttentionGroup } from "@/lib/model/types/request";
 
-/** Advice applies where the call is known to have failed. In doubt, the next step is the same for every cause. */
+/** Advice applies where the call is known to have failed. */
 type Cause = [fault: RegExp, title: string, advice?: string];
 
 const CAUSES: Cause[] = [
@@ -15,7 +15,11 @@ const CAUSES: Cause[] = [
     "the target has no such route or record",
     "Check the connector’s base URL, the action’s call and the ids in the payload.",
   ],
-  [/^http_429$/, "the rate limit did not lift", "Wait for the target’s limit to reset, or raise it, then retry."],
+  [
+    /^(http_429|rate_limited)$/,
+    "the rate limit did not lift",
+    "Wait for the target’s limit to reset, or raise it, then retry.",
+  ],
   [
     /^(http_408|timeout)$/,
     "no answer came in time",
@@ -26,6 +30,20 @@ const CAUSES: Cause[] = [
     "the target refused the call",
     "Read the answer. If the payload is at fault, a retry fails again: mark it as not run.",
   ],
+  [
+    /^refused$/,
+    "the target refused the call",
+    "Read the answer and remove the cause, then retry. If the payload is at fault, mark it as not run.",
+  ],
+  [/^deferred$/, "the target kept asking to try again later", "Retry once the target takes calls again."],
+  [/^error_in_answer$/, "the answer reports an error"],
+  [/^condition_failed$/, "the policy could not tell what the answer means"],
+  [
+    /^not_http$/,
+    "the answer cannot be read as HTTP",
+    "Check the scheme and port of the connector’s address, then retry.",
+  ],
+  [/^not_mcp$/, "the target is not an MCP server", "Correct the connector’s URL or command, then retry."],
   [/^http_5/, "the target had an error", "Retry once the target is healthy again."],
   [/^smtp_4/, "the mail server kept deferring", "Retry once the mail server takes mail again."],
   [
@@ -84,8 +102,16 @@ const ADVICE: Record<AttentionGroup["status"], string> = {
   unverified: "These ran and must not be repeated. Check the effect at the target, then record what you found.",
 };
 
+/** For the causes of doubt that have a next step of their own. */
+const ADVICE_IN_DOUBT: Record<string, string> = {
+  error_in_answer:
+    "The target took the call but answered with an error, so it may have done a part or nothing. Read the error and look at the target. If nothing was done, remove the cause and retry.",
+  condition_failed:
+    "Read the answer, then record for each whether it ran. An admin should correct the condition in the policy, or the next call will end up here too.",
+};
+
 /** A group's cause in plain words, and what to do about it. */
 export function explain({ fault, status }: AttentionGroup): { title: string; advice: string } {
   const [, title = fault.replaceAll("_", " "), advice] = CAUSES.find(([pattern]) => pattern.test(fault)) ?? [];
-  return { title, advice: (status === "failed" && advice) || ADVICE[status] };
+  return { title, advice: (status === "failed" ? advice : ADVICE_IN_DOUBT[fault]) ?? ADVICE[status] };
 }

@@ -17,6 +17,7 @@ const OUTCOMES: Record<OutcomeKind, [Tone, string]> = {
   needs_person: ["danger", "Needs a person"],
   agents_business: ["danger", "Error"],
   no_answer: ["warn", "No clear answer"],
+  unclear_answer: ["warn", "Not confirmed"],
 };
 
 function Sent({ text }: { text: string }): ReactNode {

@@ -46,6 +46,7 @@ const BY_CODE: Partial<Record<CauseCode, string>> = {
   retries_exhausted: `Not run: the target stayed unavailable, and it is listed for a person. ${NOT_AGAIN}.`,
   error: "It failed with an error. Sending it again unchanged is unlikely to help.",
   no_answer: `It may have run: there was no clear answer. ${NOT_AGAIN} before someone has checked.`,
+  error_in_answer: `Not confirmed: the target took the call, but its answer reports an error. It may have run in part or not at all, and is listed for a person. Do not report it as done. ${NOT_AGAIN} before someone has checked.`,
   invalid_result: `It ran, but the answer is not as expected. ${NOT_AGAIN}.`,
   not_confirmed: `It ran, but the target did not confirm the effect. ${NOT_AGAIN}.`,
   partial: `It ran, but only some recipients were accepted; the result says which. ${NOT_AGAIN} to those.`,

@@ -5,7 +5,7 @@ import { idReader } from "./ids";
 import type { Policy } from "./policy";
 import { readActions, undeclaredActions } from "./read-actions";
 import { NOTIFICATION_KEYS, readNotifications } from "./read-channels";
-import { readConnectors } from "./read-connectors";
+import { readAnswerConditions, readConnectors } from "./read-connectors";
 import { GUARD_KEYS, readGuards } from "./read-guards";
 import { readJobs } from "./read-jobs";
 import { readLimits } from "./read-limits";
@@ -47,11 +47,13 @@ export function compilePolicy(text: string): Policy {
   const declaredConnectors = PARTS.connectors.safeParse(file.connectors).data ?? {};
   const connectors = readConnectors(source, declaredConnectors);
   const compileCondition = conditionCompiler();
+  const answerConditions = readAnswerConditions(source, declaredConnectors, compileCondition);
   const declaredActions = PARTS.actions.safeParse(file.actions).data ?? {};
   const declaredCalls = listCalls(declaredActions);
   registerCallCredentials(connectors, declaredCalls);
   const actions = readActions(source, declaredActions, {
     connectors,
+    answerConditions,
     connectorNames: Object.keys(declaredConnectors),
     compileCondition,
   });
@@ -74,7 +76,7 @@ export function compilePolicy(text: string): Policy {
   const declaredChannels = NOTIFICATION_KEYS.channels.safeParse(file.channels).data ?? {};
   const notifications = readNotifications(source, declaredChannels, settings ?? {}, connectors);
   source.throwFaults();
-  const undeclared = undeclaredActions(connectors);
+  const undeclared = undeclaredActions({ connectors, answerConditions });
 
   return {
     defaultEffect: settings?.default ?? "hold",

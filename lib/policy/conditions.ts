@@ -37,6 +37,7 @@ function compile(source: string, variables: string[], runtime: Runtime): Conditi
     source,
     readsClock: read.has("now"),
     readsCall: read.has("call"),
+    reads: (variable) => read.has(variable),
     clues: cluesOf(expr),
     test(bindings) {
       const answer = answerTo(bindings);

@@ -138,12 +138,20 @@ export interface ActionSpec {
   /** How long an agent that claimed the action has to report. */
   reportWithinMs: number;
   verify: Verify | null;
+  /** Its own, and where it has none, its connector's. */
+  answerConditions: AnswerConditions;
   /** Null unless it is a paid action. */
   cost: Cost | null;
   /** Its read-only calls are exempt from the breaker. */
   poll: boolean;
   /** The result in a dry run, as JSON text. */
   example: string | null;
+}
+
+/** What makes an answer a refusal, or a request to try again. */
+export interface AnswerConditions {
+  refusedWhen?: Condition;
+  retryWhen?: Condition;
 }
 
 export interface Verify {
@@ -157,6 +165,7 @@ export interface Condition {
   source: string;
   readsClock: boolean;
   readsCall: boolean;
+  reads(variable: string): boolean;
   /** See `cluesOf`. */
   clues: Clue[] | null;
   /** The answer, or the text of the error that prevented one. Never throws. */

@@ -8,10 +8,11 @@ import { type CallTemplate, parseTemplate } from "@/lib/calls/template";
 import { type Exact, MAX_DEPTH, parseExact, stringifyExact } from "@/lib/model/json";
 import { HOUR } from "@/lib/model/time";
 import type { Connector, HttpConnector, McpConnector } from "@/lib/model/types/call";
+import { answerConditionKeys } from "./answer-conditions";
 import type { ConditionCompiler } from "./conditions";
 import { readCost } from "./costs";
 import { count, duration, embeddedSchema, expiry, flag, reading, section, text, name as validName } from "./fields";
-import type { ActionSpec, Condition, Cost, SchemaCheck, Verify } from "./policy";
+import type { ActionSpec, AnswerConditions, Condition, Cost, SchemaCheck, Verify } from "./policy";
 import { schemaCompiler } from "./schemas";
 import type { Source } from "./source";
 import { didYouMean } from "./suggest";
@@ -31,6 +32,7 @@ const UNDECLARED_ACTION: ActionSpec = {
   retry: { attempts: 5, firstDelayMs: 10_000 },
   reportWithinMs: HOUR,
   verify: null,
+  answerConditions: {},
   cost: null,
   poll: false,
   example: null,
@@ -40,12 +42,14 @@ const UNDECLARED_ACTION: ActionSpec = {
 const ONLY_FOR: Partial<Record<keyof Settings, [executors: string[], cause: string]>> = {
   call: [["http"], "needs a connector of type http"],
   verify: [["http"], "needs a connector of type http"],
+  refusedWhen: [["http", "mcp"], "needs a connector of type http or mcp"],
+  retryWhen: [["http", "mcp"], "needs a connector of type http or mcp"],
   resultSchema: [["http", "mcp", "agent"], "does not apply to mail, which has no result to check"],
   retry: [["http", "smtp", "mcp"], "needs a connector: Holdpoint does not retry what an agent runs itself"],
   reportWithin: [["agent"], "is for actions that the agent runs itself, and this one has a connector"],
 };
 
-interface Settings {
+interface Settings extends AnswerConditions {
   connector?: string;
   call?: CallTemplate;
   description?: string;
@@ -64,20 +68,27 @@ interface Settings {
 
 interface Surroundings {
   connectors: Map<string, Connector>;
+  /** By the connector's name. */
+  answerConditions: Map<string, AnswerConditions>;
   /** Includes those with faults, which are reported where they are declared. */
   connectorNames: string[];
   compileCondition: ConditionCompiler;
 }
 
 /** What holds for an action that is not declared: it is a tool of an MCP connector, or else the agent's own code. */
-export function undeclaredActions(connectors: Map<string, Connector>): (name: string) => ActionSpec {
+export function undeclaredActions({
+  connectors,
+  answerConditions,
+}: Pick<Surroundings, "connectors" | "answerConditions">): (name: string) => ActionSpec {
   const upstreams = new Map<string, McpConnector>();
   for (const [name, connector] of connectors)
     if (connector.type === "mcp") upstreams.set(name.toLowerCase(), connector);
   if (upstreams.size === 0) return () => UNDECLARED_ACTION;
   return (name) => {
     const connector = upstreams.get(splitAction(name)[0].toLowerCase());
-    return connector ? { ...UNDECLARED_ACTION, connector, render: toolRenderer(connector, name) } : UNDECLARED_ACTION;
+    if (!connector) return UNDECLARED_ACTION;
+    const render = toolRenderer(connector, name);
+    return { ...UNDECLARED_ACTION, connector, render, answerConditions: answerConditions.get(connector.name) ?? {} };
   };
 }
 
@@ -91,7 +102,7 @@ export function readActions(
   declared: Record<string, unknown>,
   around: Surroundings,
 ): Map<string, ActionSpec> {
-  const undeclared = undeclaredActions(around.connectors);
+  const undeclared = undeclaredActions(around);
   const actions = new Map<string, ActionSpec>();
   const shape = actionShape(around);
   for (const [name, value] of source.entriesIgnoringCase("actions", declared, "action")) {
@@ -120,7 +131,8 @@ export function readActions(
     }
     const example = settings.example === undefined ? null : readExample(source, [...path, "example"]);
     const schema = connector && settings.schema ? source.exactAt([...path, "schema"]) : null;
-    actions.set(name.toLowerCase(), toSpec(name, settings, connector, { example, schema }));
+    const inherited = connector && around.answerConditions.get(connector.name);
+    actions.set(name.toLowerCase(), toSpec(name, { ...inherited, ...settings }, connector, { example, schema }));
   }
   return actions;
 }
@@ -128,7 +140,7 @@ export function readActions(
 export function actionShape({
   connectorNames,
   compileCondition,
-}: Omit<Surroundings, "connectors">): z.ZodType<Settings> {
+}: Pick<Surroundings, "connectorNames" | "compileCondition">): z.ZodType<Settings> {
   const schema = embeddedSchema.transform(reading(schemaCompiler()));
   const readConnector = (name: string): string => {
     if (connectorNames.includes(name)) return name;
@@ -154,6 +166,7 @@ export function actionShape({
     expireAfter: expiry.optional(),
     reportWithin: duration("30d").optional(),
     retry: section({ attempts: count(100).optional(), firstDelay: duration("1d").optional() }).optional(),
+    ...answerConditionKeys(compileCondition),
     verify: section({
       call: text.transform(reading(readLookup)),
       expect: text.transform(reading((source) => compileCondition(source, CHECK_VARIABLES))).optional(),
@@ -201,7 +214,7 @@ function toSpec(
   connector: Connector | null,
   { example, schema }: { example: string | null; schema: Exact },
 ): ActionSpec {
-  const { call, retry, verify } = settings;
+  const { call, retry, verify, refusedWhen, retryWhen } = settings;
   const defaults = UNDECLARED_ACTION;
   let render: ActionSpec["render"] = null;
   if (connector?.type === "smtp") render = (payload) => renderMail(connector, payload);
@@ -225,6 +238,7 @@ function toSpec(
     },
     reportWithinMs: settings.reportWithin ?? defaults.reportWithinMs,
     verify: verify && connector?.type === "http" ? toVerify(verify, connector) : null,
+    answerConditions: { refusedWhen, retryWhen },
     cost: settings.cost ?? null,
     poll: settings.poll ?? defaults.poll,
     example,

@@ -10,7 +10,10 @@ import {
   readVariable,
 } from "@/lib/calls/settings";
 import type { Connector } from "@/lib/model/types/call";
+import { answerConditionKeys, writtenCondition } from "./answer-conditions";
+import type { ConditionCompiler } from "./conditions";
 import { choice, count, duration, mapping, reading, section, text } from "./fields";
+import type { AnswerConditions } from "./policy";
 import type { Source } from "./source";
 
 const type = choice(["http", "smtp", "mcp"]);
@@ -32,12 +35,16 @@ function texts(check: (name: string, value: string, earlier: string[]) => string
 
 const headers = texts(readHeader);
 
+/** A connector is plain data, so `readAnswerConditions` compiles these apart from it. */
+const ANSWER_KEYS = { refusedWhen: writtenCondition.optional(), retryWhen: writtenCondition.optional() };
+
 const HTTP = section({
   type,
   baseUrl: text.transform(reading(readBaseUrl)),
   headers: headers.default({}),
   query: texts(readParameter).optional(),
   encoding: choice(["json", "form"]).default("json"),
+  ...ANSWER_KEYS,
   timeout,
   concurrency: concurrency.default(16),
 });
@@ -58,6 +65,7 @@ const MCP_COMMAND = section({
     .array(text.transform(reading(readArgument)), COMMAND)
     .refine(([program]) => program !== undefined && program !== "", COMMAND),
   env: texts(readVariable).default({}),
+  ...ANSWER_KEYS,
   timeout,
   concurrency: concurrency.default(16),
 });
@@ -66,6 +74,7 @@ const MCP_URL = section({
   type,
   url: text.transform(reading(readMcpUrl)),
   headers: headers.default({}),
+  ...ANSWER_KEYS,
   timeout,
   concurrency: concurrency.default(16),
 });
@@ -102,8 +111,23 @@ export function readConnectors(source: Source, declared: Record<string, unknown>
         ? readMcp(source, name, declared)
         : source.read<z.output<typeof HTTP | typeof SMTP>>(kind === "http" ? HTTP : SMTP, value, path);
     if (!settings) continue;
-    const { timeout: timeoutMs, ...rest } = settings;
+    const { timeout: timeoutMs, refusedWhen, retryWhen, ...rest } = settings as typeof settings & AnswerConditions;
     connectors.set(name, { ...rest, name, timeoutMs } as Connector);
   }
   return connectors;
+}
+
+/** Each connector's `refusedWhen` and `retryWhen`, by its name. */
+export function readAnswerConditions(
+  source: Source,
+  declared: Record<string, unknown>,
+  compileCondition: ConditionCompiler,
+): Map<string, AnswerConditions> {
+  const shape = z.object(answerConditionKeys(compileCondition));
+  return new Map(
+    Object.entries(declared).map(([name, value]) => [
+      name,
+      source.read(shape, mapping.safeParse(value).data ?? {}, ["connectors", name]) ?? {},
+    ]),
+  );
 }

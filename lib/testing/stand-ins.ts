@@ -1,6 +1,6 @@
 import type { Call, Outcome } from "@/lib/model/types/call";
 import type { StandInAnswer, TestGateOptions } from "@/lib/model/types/test-kit";
-import { unanswered } from "@/lib/transports/channel";
+import { type SendOptions, unanswered } from "@/lib/transports/channel";
 import { httpOutcome } from "@/lib/transports/http-answer";
 import { Redactor } from "@/lib/transports/redactor";
 import type { Transports } from "@/lib/transports/transports";
@@ -11,21 +11,23 @@ function emptyAnswer(call: Call): object {
 }
 
 /** The real transports' own code classifies the answer, so a stand-in's 429 is retried and its 401 is not. */
-function outcomeOf(call: Call, answer: StandInAnswer, readOnly: boolean): Outcome {
+function outcomeOf(call: Call, answer: StandInAnswer, options: SendOptions): Outcome {
   if ("noAnswer" in answer) return unanswered(call.connector, "timeout", true);
   const body = JSON.stringify(answer.body ?? emptyAnswer(call));
   const reply = { status: answer.status ?? 200, headers: {}, chunks: [Buffer.from(body)], truncated: false };
-  const outcome = httpOutcome(call.connector, reply, readOnly, new Redactor());
-  return call.type === "http" ? outcome : { ...outcome, result: body };
+  const outcome = httpOutcome(call.connector, reply, options, new Redactor());
+  return call.type === "http"
+    ? outcome
+    : { ...outcome, result: body, head: call.type === "mcp" ? outcome.head : undefined };
 }
 
 /** Transports that open no connection: they note each call in `calls`, and answer it themselves. */
 export function standIns(calls: Call[], respond: TestGateOptions["respond"]): Transports {
   return {
-    async send(_connector, call, { readOnly }) {
+    async send(_connector, call, options) {
       calls.push(call);
       try {
-        return outcomeOf(call, (await respond?.(call)) ?? {}, readOnly);
+        return outcomeOf(call, (await respond?.(call)) ?? {}, options);
       } catch (error) {
         return {
           kind: "needs_person",

@@ -1,4 +1,6 @@
+import { shorten } from "@/lib/model/json";
 import type { Call, Outcome, OutcomeKind, UpstreamTool } from "@/lib/model/types/call";
+import type { RawBody } from "./http-body";
 
 /** An MCP upstream's whole response to a tool call. `valid` says whether the SDK took it for a complete result. */
 export interface ToolAnswer {
@@ -11,8 +13,9 @@ export interface ToolAnswer {
 export interface SendOptions {
   requestId: string;
   readOnly: boolean;
-  /** May do `bodyOf` on another thread. Never rejects. */
-  readApart?(answer: { chunks: Uint8Array[]; truncated: boolean }): Promise<string | undefined> | undefined;
+  idempotent?: boolean;
+  /** May do `bodyMembers` on another thread. Never rejects. */
+  readApart?(body: RawBody): Promise<string | undefined> | undefined;
   /** May do `toolOutcome` on another thread. Never rejects. */
   readToolApart?(answer: ToolAnswer): Promise<Outcome | undefined> | undefined;
 }
@@ -56,6 +59,11 @@ export function outcome(kind: OutcomeKind, fault: string | null, detail: string)
   return { kind, fault, detail, result: null };
 }
 
+/** Makes a detail, which may quote a target, one short line of visible characters. */
+export function cleanDetail(detail: string): string {
+  return shorten(detail).replace(/[\p{C}\p{Zl}\p{Zp}]+/gu, " ");
+}
+
 /** The certificate errors that Node's TLS documentation lists, and its own for a wrong host name. */
 const BAD_CERTIFICATE = /CERT|CRL|^UNABLE_TO_|^(INVALID_CA|INVALID_PURPOSE|PATH_LENGTH_EXCEEDED|HOSTNAME_MISMATCH)$/;
 
@@ -74,6 +82,11 @@ export function unanswered(name: string, cause: Error | Interruption, sent: bool
     return outcome(kind, sent ? "timeout" : "no_connection", `No answer came from ${name} in time; ${effect}.`);
   }
   const code = codeOf(cause);
+  // The parser also complains of an answer that merely broke off.
+  if ((cause.name === "HTTPParserError" && !cause.message.includes("EOF")) || cause.name === "HeadersOverflowError") {
+    const detail = `The answer of ${name} cannot be read as HTTP (${code}); ${effect}.`;
+    return outcome(sent ? "unclear_answer" : "needs_person", "not_http", detail);
+  }
   if (sent) return outcome(kind, "connection_lost", `The connection to ${name} broke (${code}); ${effect}.`);
   if (code.startsWith("ERR_SSL_") || code === "EPROTO") {
     return outcome("needs_person", "tls_failed", `No TLS connection to ${name} could be agreed (${code}); ${effect}.`);

@@ -1,11 +1,12 @@
 import { STATUS_CODES } from "node:http";
-import { MAX_DEPTH, stringifyExact } from "@/lib/model/json";
-import type { Outcome, OutcomeKind } from "@/lib/model/types/call";
+import { shorten } from "@/lib/model/json";
+import type { AnswerHead, Outcome, OutcomeKind } from "@/lib/model/types/call";
+import type { SendOptions } from "./channel";
+import { bodyMembers, type RawBody } from "./http-body";
 import type { Redactor } from "./redactor";
 
-export interface HttpAnswer {
-  status: number;
-  headers: Record<string, string | string[] | undefined>;
+export interface HttpAnswer extends AnswerHead {
+  /** With any content encoding undone. */
   chunks: Buffer[];
   /** The body was too long, broke off or did not end in time. */
   truncated: boolean;
@@ -13,8 +14,6 @@ export interface HttpAnswer {
 
 /** The longest delay that a timer can hold, about 25 days. */
 const MAX_RETRY_AFTER_MS = 2 ** 31 - 1;
-
-const utf8 = new TextDecoder();
 
 function header({ headers }: HttpAnswer, name: string): string | undefined {
   const value = headers[name];
@@ -27,58 +26,80 @@ function parseHttpDate(text = ""): number {
   return Date.parse(text.endsWith("GMT") ? text : `${text} GMT`);
 }
 
+/** GitHub and others say in these headers that a quota is used up, and when it returns, in seconds since 1970. */
+function quotaResetAt(answer: HttpAnswer): number {
+  const reset = header(answer, "x-ratelimit-reset") ?? "";
+  return header(answer, "x-ratelimit-remaining") === "0" && /^\d{10}$/.test(reset) ? Number(reset) * 1000 : Number.NaN;
+}
+
 function retryAfterMsOf(answer: HttpAnswer): number | undefined {
   const text = header(answer, "retry-after");
-  if (!text) return undefined;
+  const isLimited = answer.status === 403 || answer.status === 429;
+  if (!text && !isLimited) return undefined;
   // A date is measured against the target's own clock, which may differ from ours.
   const now = parseHttpDate(header(answer, "date")) || Date.now();
-  const delayMs = /^\d+$/.test(text) ? Number(text) * 1000 : parseHttpDate(text) - now;
+  const until = text ? parseHttpDate(text) : quotaResetAt(answer);
+  const delayMs = text && /^\d+$/.test(text) ? Number(text) * 1000 : until - now;
   return Number.isNaN(delayMs) ? undefined : Math.min(Math.max(delayMs, 0), MAX_RETRY_AFTER_MS);
 }
 
-function classify(status: number, readOnly: boolean, asksToWait: boolean): [OutcomeKind, meaning: string] {
+type Safety = Pick<SendOptions, "readOnly" | "idempotent">;
+type Classification = [OutcomeKind, meaning: string, fault?: string];
+
+const TRANSIENT_STATUSES = [408, 425, 429];
+/** Transient where the target says when to come back. */
+const DEFERRING_STATUSES = [403, 409, 413, 423, 503];
+/** The target lacks the method or the version of HTTP, or the network wants a login. */
+const PERMANENT_SERVER_STATUSES = [501, 505, 511];
+
+const CAN_BE_RETRIED = "; the call did not run and can be tried again";
+const MAY_HAVE_RUN = "; the call may have run";
+
+function classify(status: number, { readOnly, idempotent }: Safety, asksToWait: boolean, to?: string): Classification {
   if (status < 300) return ["success", ""];
-  if (status < 400) return ["no_answer", ", a redirect that was not followed; the call may have run"];
-  if (status === 408 || status === 429 || (status === 503 && asksToWait)) {
-    return ["passing", "; the call did not run and can be tried again"];
+  // Asking again would bring the same answer, and a write may have run before it was given.
+  const [permanent, effect] = readOnly ? (["needs_person", ""] as const) : (["unclear_answer", MAY_HAVE_RUN] as const);
+  if (status < 400) {
+    // A query can be long, and may be signed.
+    const address = to ? ` to ${shorten(to.replace(/[?#].*/s, ""), 200)},` : "";
+    return [permanent, `, a redirect${address} which was not followed${effect}`, "redirect"];
   }
-  if (status >= 500) return ["no_answer", "; the call may have run"];
+  if (PERMANENT_SERVER_STATUSES.includes(status)) return [permanent, effect];
+  if (status === 403 && asksToWait) return ["passing", `, as a rate limit${CAN_BE_RETRIED}`, "rate_limited"];
+  // Under an idempotency key, a 409 means that another request holds the key or the record for now.
+  const isBusy = (status === 409 && idempotent) || (asksToWait && DEFERRING_STATUSES.includes(status));
+  if (isBusy || TRANSIENT_STATUSES.includes(status)) return ["passing", CAN_BE_RETRIED];
+  if (status >= 500) return ["no_answer", MAY_HAVE_RUN];
   if (status === 401 || status === 403) return ["needs_person", "; check the connector's credentials and their rights"];
   return [readOnly && (status === 400 || status === 404) ? "agents_business" : "needs_person", " and refused the call"];
 }
 
-/** As JSON, without secrets. */
-export function bodyOf(
-  { chunks, truncated }: { chunks: Uint8Array[]; truncated: boolean },
-  redactor: Redactor,
-): string {
-  const text = utf8.decode(Buffer.concat(chunks));
-  if (text === "") return "null";
-  // The result wraps the body in one more level, and must itself stay within the limit.
-  return stringifyExact(truncated ? redactor.cutText(text) : redactor.json(text, MAX_DEPTH - 1));
+export function rawBody(answer: HttpAnswer): RawBody {
+  return { chunks: answer.chunks, contentType: header(answer, "content-type"), truncated: answer.truncated };
 }
 
-/** The status alone decides the class: a target that said yes has acted, whatever became of its body. */
+/** Classifies an answer by its status and headers. `interpretAnswer` reads an action's body afterwards. */
 export function httpOutcome(
   name: string,
   answer: HttpAnswer,
-  readOnly: boolean,
+  safety: Safety,
   redactor: Redactor,
-  body = bodyOf(answer, redactor),
+  body = bodyMembers(rawBody(answer), redactor),
 ): Outcome {
-  const { status, truncated } = answer;
-  const retryAfterMs = status < 300 ? undefined : retryAfterMsOf(answer);
-  const [kind, meaning] = classify(status, readOnly, retryAfterMs !== undefined);
-  const redirect = status >= 300 && status < 400;
-  const location = redirect ? header(answer, "location") : undefined;
-  const members = [`"status":${status}`, `"body":${body}`];
-  if (location !== undefined) members.push(`"location":${JSON.stringify(redactor.text(location))}`);
+  const { status, headers, truncated } = answer;
+  const retryAfterMs = retryAfterMsOf(answer);
+  const sentTo = status >= 300 && status < 400 ? header(answer, "location") : undefined;
+  const location = sentTo && redactor.text(sentTo);
+  const [kind, meaning, fault = `http_${status}`] = classify(status, safety, retryAfterMs !== undefined, location);
+  const members = [`"status":${status}`, body];
+  if (location !== undefined) members.push(`"location":${JSON.stringify(location)}`);
   if (truncated) members.push('"truncated":true');
   return {
     kind,
-    fault: kind === "success" ? null : redirect ? "redirect" : `http_${status}`,
+    fault: kind === "success" ? null : fault,
     detail: `${name} answered ${`${status} ${STATUS_CODES[status] ?? ""}`.trim()}${meaning}.`,
     result: `{${members.join(",")}}`,
+    head: { status, headers },
     ...(retryAfterMs !== undefined && { retryAfterMs }),
   };
 }

@@ -1,4 +1,6 @@
 import type { Socket } from "node:net";
+import type { Transform } from "node:stream";
+import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { buildConnector, type Dispatcher, errors, Pool } from "undici";
 import { MAX_BODY_BYTES } from "@/lib/model/json";
 import type { Interruption, Limit } from "./channel";
@@ -16,6 +18,23 @@ const POOL_OPTIONS: Pool.Options = {
   headersTimeout: 0,
   bodyTimeout: 0,
 };
+
+const DECOMPRESSORS = new Map<string, () => Transform>([
+  ["gzip", createUnzip],
+  ["x-gzip", createUnzip],
+  ["deflate", createUnzip],
+  ["br", createBrotliDecompress],
+]);
+/** Each takes memory, and an answer may name any number. */
+const MAX_ENCODINGS = 3;
+
+/** The streams that undo an answer's content encodings, in the order in which the body passes through them. */
+function decompressorsFor({ headers }: HttpAnswer): Transform[] {
+  const declared = headers["content-encoding"];
+  if (!declared) return [];
+  const names = String(declared).toLowerCase().split(",").slice(-MAX_ENCODINGS).reverse();
+  return names.flatMap((name) => DECOMPRESSORS.get(name.trim())?.() ?? []);
+}
 
 export interface Silence {
   cause: Error | Interruption;
@@ -39,9 +58,30 @@ export function exchange(
     let writing: Dispatcher.DispatchController | undefined;
     let answer: HttpAnswer | undefined;
     let room = MAX_BODY_BYTES;
+    let decompressors: Transform[] | undefined;
     const end = (cause: Error | Interruption): void => {
       resolve(answer ?? { cause, sent: writing !== undefined });
       writing?.abort(new errors.RequestAbortedError());
+      for (const stream of decompressors ?? []) stream.destroy();
+    };
+    const receive = (chunk: Buffer): void => {
+      if (!answer || room < 0) return;
+      answer.chunks.push(chunk.subarray(0, room));
+      room -= chunk.length;
+      if (room < 0) end(new errors.ResponseExceededMaxSizeError());
+      else progress?.receiving(answer, chunk);
+    };
+    const finish = (): void => {
+      if (answer) resolve({ ...answer, truncated: false });
+    };
+    const startDecompressing = (streams: Transform[]): Transform[] => {
+      for (const [position, stream] of streams.entries()) {
+        const next = streams[position + 1];
+        stream.on("error", end);
+        if (next) stream.pipe(next);
+        else stream.on("data", receive).on("end", finish);
+      }
+      return streams;
     };
     limit.onReached = end;
     pool.dispatch(request, {
@@ -56,13 +96,17 @@ export function exchange(
         if (status >= 200) answer = { status, headers, chunks: [], truncated: true };
       },
       onResponseData(_controller, chunk) {
-        answer?.chunks.push(chunk.subarray(0, room));
-        room -= chunk.length;
-        if (room < 0) end(new errors.ResponseExceededMaxSizeError());
-        else if (answer) progress?.receiving(answer, chunk);
+        if (!answer) return;
+        // They start with the first byte, because an empty body may declare an encoding too.
+        decompressors ??= startDecompressing(decompressorsFor(answer));
+        const [first] = decompressors;
+        if (!first) return receive(chunk);
+        first.write(chunk);
+        if (first.writableLength > 2 * MAX_BODY_BYTES) end(new errors.ResponseExceededMaxSizeError());
       },
       onResponseEnd() {
-        if (answer) resolve({ ...answer, truncated: false });
+        if (decompressors?.[0]) decompressors[0].end();
+        else finish();
       },
       onResponseError: (_controller, error) => end(error),
     });

@@ -1,7 +1,7 @@
 import { errors } from "undici";
 import type { HttpConnector } from "@/lib/model/types/call";
 import { type Channel, type Interruption, outcome, unanswered } from "./channel";
-import { httpOutcome } from "./http-answer";
+import { httpOutcome, rawBody } from "./http-answer";
 import { endpointBuilder } from "./http-endpoint";
 import { exchange, openConnections } from "./http-pool";
 import { requestBuilder } from "./http-request";
@@ -19,9 +19,10 @@ export function openHttp(connector: HttpConnector, address: URL, env: NodeJS.Pro
   const requestFor = (connector.endpoint ? endpointBuilder : requestBuilder)(connector, address, env);
   const { pool, connect, close } = openConnections(address, connector.timeoutMs);
   return {
-    async send(call, { requestId, readOnly, readApart }, limit) {
-      const ending = await exchange(pool, requestFor(call, requestId), limit);
-      if ("status" in ending) return httpOutcome(name, ending, readOnly, redactor, await readApart?.(ending));
+    async send(call, options, limit) {
+      const ending = await exchange(pool, requestFor(call, options.requestId), limit);
+      if ("status" in ending)
+        return httpOutcome(name, ending, options, redactor, await options.readApart?.(rawBody(ending)));
       const { cause, sent } = ending;
       if (!sent && cause instanceof errors.UndiciError && REFUSED_BY_UNDICI.has(cause.code)) {
         throw misconfigured(connector, `HTTP does not allow this request (${cause.message})`, "");

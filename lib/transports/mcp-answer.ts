@@ -50,7 +50,7 @@ export function toolOutcome({ name, answer, valid, readOnly }: ToolAnswer, redac
     result.get("isError") === true
       ? outcome(readOnly ? "agents_business" : "needs_person", "tool_error", `The tool of ${name} reported an error.`)
       : outcome("success", null, `${name} ran the tool.`);
-  return { ...ended, result: stringifyExact(result) };
+  return { ...ended, result: stringifyExact(result), head: { status: 200, headers: {} } };
 }
 
 /** The tools in a response that the SDK has found valid, less those that run only as tasks. */

@@ -120,7 +120,7 @@ class HttpWire extends Wire {
   #failure(ending: HttpAnswer | Silence, readOnly: boolean): Outcome {
     const { name, redactor } = this.endpoint;
     if (!("status" in ending)) return unanswered(name, ending.cause, ending.sent);
-    if (ending.status >= 300) return httpOutcome(name, ending, readOnly, redactor);
+    if (ending.status >= 300) return { ...httpOutcome(name, ending, { readOnly }, redactor), head: undefined };
     if (ending.chunks.reduce((bytes, { length }) => bytes + length, 0) >= MAX_BODY_BYTES)
       return tooLarge(name, readOnly);
     return outcome("no_answer", "connection_lost", `${name} sent no MCP response; the call may have run.`);

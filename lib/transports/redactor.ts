@@ -29,7 +29,8 @@ function needlesFor(secret: string): Needle[] {
   // A secret may itself contain what looks like an escape, which unescaping an echo undoes as well.
   const spellings = [secret, secret.replaceAll(" ", "+")].flatMap(unescapedLayers);
   if (secret.length >= MIN_STRUCTURE_LENGTH) spellings.push(hex, hex.toUpperCase());
-  spellings.push(bytes.toString("base64"));
+  // An answer that is no text is searched with one character for each byte.
+  spellings.push(bytes.toString("base64"), bytes.toString("latin1"));
   // A long secret still counts inside words when unescaping has made it a little shorter.
   const minInfixLength = secret.length < MIN_INFIX_LENGTH ? MIN_INFIX_LENGTH : MIN_STRUCTURE_LENGTH;
   const needles = spellings.map((text) => ({ text, wholeWord: text.length < minInfixLength, before: 0, after: 0 }));

@@ -1,7 +1,15 @@
 import { literalCredentials } from "@/lib/calls/credentials";
-import { shorten } from "@/lib/model/json";
 import type { Call, Connector, Listing, McpConnector, Outcome } from "@/lib/model/types/call";
-import { type Channel, type Limit, outcome, reach, type SendOptions, Unsendable, unanswered } from "./channel";
+import {
+  type Channel,
+  cleanDetail,
+  type Limit,
+  outcome,
+  reach,
+  type SendOptions,
+  Unsendable,
+  unanswered,
+} from "./channel";
 import { type Freshness, Listings } from "./listings";
 import { Redactor } from "./redactor";
 import { addressOf, composedSecrets, environmentSecrets, variablesOf, withParts } from "./secrets";
@@ -90,7 +98,7 @@ export function createTransports(env: NodeJS.ProcessEnv): Transports {
     // The set's outgrown tables would keep the whole exchange from being collected young.
     limit.onReached = undefined;
     // Redacted before it is shortened, so that the cut cannot leave half a secret.
-    return { ...ended, detail: shorten(redactor.text(ended.detail)).replace(/[\p{C}\p{Zl}\p{Zp}]+/gu, " ") };
+    return { ...ended, detail: cleanDetail(redactor.text(ended.detail)) };
   }
 
   const probe = (connector: Connector): Promise<Outcome> =>

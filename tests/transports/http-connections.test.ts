@@ -70,6 +70,11 @@ describe("no answer", () => {
 
   test("that can be read as HTTP is unknown", async () => {
     const target = await targetWith((request) => request.socket.end("220 ready\r\n"));
+    expect(await post(httpConnector(target.url))).toMatchObject({ kind: "unclear_answer", fault: "not_http" });
+  });
+
+  test("beyond half a header is a lost connection", async () => {
+    const target = await targetWith((request) => request.socket.end("HTTP/1.1 200 OK\r\nContent-Le"));
     expect(await post(httpConnector(target.url))).toMatchObject({ kind: "no_answer", fault: "connection_lost" });
   });
 });

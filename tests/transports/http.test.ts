@@ -25,6 +25,7 @@ describe("what is sent", () => {
       fault: null,
       detail: "crm answered 200 OK.",
       result: '{"status":200,"body":{"ok":true}}',
+      head: { status: 200, headers: expect.objectContaining({ "content-type": "application/json" }) },
     });
     expect(target.received).toMatchObject([{ method: "POST", url: `/v1${path}`, body: "é=1" }]);
     expect(target.received[0].headers).toMatchObject({
@@ -91,7 +92,7 @@ describe("an answer", () => {
     "case 24: a %i is not followed, is no success and shows its location",
     async (status) => {
       expect(await answered(status, { location: "/login" })).toMatchObject({
-        kind: "no_answer",
+        kind: "unclear_answer",
         fault: "redirect",
         result: `{"status":${status},"body":null,"location":"/login"}`,
       });

@@ -105,10 +105,20 @@ export interface McpHttpConnector extends ConnectorBase {
   headers: Record<string, string>;
 }
 
-/** `partial` is a mail that only some recipients' servers took; the last four are the classes of error. */
-export type OutcomeKind = "success" | "partial" | "passing" | "needs_person" | "agents_business" | "no_answer";
+/**
+ * `partial` is a mail that only some recipients' servers took; those after it are the classes of error. After
+ * `no_answer` and `unclear_answer` a write may have run, but only after the first can asking again help.
+ */
+export type OutcomeKind =
+  "success" | "partial" | "passing" | "needs_person" | "agents_business" | "no_answer" | "unclear_answer";
 
-/** What came of sending a call once. Every text in it is already free of secrets. */
+export interface AnswerHead {
+  status: number;
+  /** By their name in lower case. */
+  headers: Record<string, string | string[] | undefined>;
+}
+
+/** What came of sending a call once. Every text in it but `head` is already free of secrets. */
 export interface Outcome {
   kind: OutcomeKind;
   /** A short, stable name that equal faults share, such as `http_401`, `smtp_550` or `missing_secret`. */
@@ -117,5 +127,7 @@ export interface Outcome {
   detail: string;
   /** The target's answer as exact JSON text, if there was one. */
   result: string | null;
+  /** Of an HTTP answer or a tool's result, for `refusedWhen` and `retryWhen`. It is never stored. */
+  head?: AnswerHead;
   retryAfterMs?: number;
 }

@@ -43,6 +43,7 @@ export type CauseCode =
   | "retries_exhausted"
   | "error"
   | "no_answer"
+  | "error_in_answer"
   | "invalid_result"
   | "not_confirmed"
   | "partial";

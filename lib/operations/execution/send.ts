@@ -14,6 +14,7 @@ import { noteReadings, type Reading, readResult } from "@/lib/records/guards/res
 import { awaitsAnswer, endAttempt, warrant } from "@/lib/records/requests/attempts";
 import { isOverdue } from "@/lib/records/requests/deadlines";
 import { changeAfter, unverified } from "@/lib/records/requests/endings";
+import { type Answered, interpretAnswer } from "@/lib/records/requests/interpret-answer";
 import { readingApart } from "@/lib/records/requests/large-answers";
 import { callOf, type Loaded } from "@/lib/records/requests/load";
 import { transition } from "@/lib/records/requests/transition";
@@ -24,7 +25,7 @@ interface Sent {
   /** As it was when the attempt started. */
   request: Loaded;
   action: ActionSpec;
-  outcome: Outcome;
+  outcome: Omit<Outcome, "result">;
   result: Sealed | undefined;
   /** How the answer misses the action's `resultSchema`. */
   miss: string | null;
@@ -89,16 +90,18 @@ function record(tx: Tx, row: RequestRow, { gate, request, action, outcome, resul
 }
 
 export const READ_ANSWER: Chore<
-  { agent: string; action: string; type: Call["type"]; outcome: Outcome },
-  Pick<Sent, "reading" | "result" | "miss">
+  Answered & { agent: string; action: string },
+  Pick<Sent, "outcome" | "reading" | "result" | "miss">
 > = {
   name: "readAnswer",
-  run({ policy }, { agent, type, outcome: { kind, result: text }, ...answered }) {
+  run({ policy }, answered) {
     const action = policy.action(answered.action);
+    const { kind, fault, detail, retryAfterMs, result: text } = interpretAnswer(action.answerConditions, answered);
     const checked = kind === "success" && action.resultSchema && text !== null;
     return {
-      miss: checked ? checkResult(action, checkedPart({ type }, text)) : null,
-      reading: readResult(policy.guardsFor(agent), text),
+      outcome: { kind, fault, detail, retryAfterMs },
+      miss: checked ? checkResult(action, checkedPart(answered.call, text)) : null,
+      reading: readResult(policy.guardsFor(answered.agent), text),
       result: text === null ? undefined : seal(text),
     };
   },
@@ -108,12 +111,25 @@ export const READ_ANSWER: Chore<
 export async function sendCall(gate: Gate, { request, config, action, guards }: Work): Promise<Recording> {
   const { row } = request;
   const call: Call = JSON.parse(callOf(request) as string);
-  const options = { requestId: row.id, readOnly: row.readOnly === 1, ...readingApart(gate, config) };
-  const outcome = isOverdue(row, gate.now())
+  const readOnly = row.readOnly === 1;
+  const options = { requestId: row.id, readOnly, idempotent: row.idempotent === 1, ...readingApart(gate, config) };
+  const received = isOverdue(row, gate.now())
     ? LEASE_LAPSED
     : await gate.transports.send(action.connector as Connector, call, options);
-  const answered = { agent: row.agent, action: row.action, type: call.type, outcome };
-  const { reading, result, miss } = await doChore(gate, config, READ_ANSWER, answered, outcome.result?.length ?? 0);
+  // Without its body, which need not cross to another thread.
+  const target = {
+    type: call.type,
+    connector: call.connector,
+    annotations: call.type === "mcp" ? call.annotations : null,
+  };
+  const answered = { agent: row.agent, action: row.action, call: target, readOnly, outcome: received };
+  const { outcome, reading, result, miss } = await doChore(
+    gate,
+    config,
+    READ_ANSWER,
+    answered,
+    received.result?.length ?? 0,
+  );
   reading.screening = await classify(gate.transports, guards, reading.screening);
   const sent = { reading, gate, request, action, outcome, result, miss };
   return () => gate.store.batch(recordAll, sent);

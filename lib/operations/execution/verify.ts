@@ -5,6 +5,7 @@ import { confirms, renderCheck } from "@/lib/policy/results";
 import type { Gate } from "@/lib/records/gate";
 import { warrant } from "@/lib/records/requests/attempts";
 import { unverified } from "@/lib/records/requests/endings";
+import { interpretAnswer } from "@/lib/records/requests/interpret-answer";
 import { contentOf, payloadOf } from "@/lib/records/requests/load";
 import { transition } from "@/lib/records/requests/transition";
 import { answerOf, type Recording, type Work } from "@/lib/records/requests/work";
@@ -32,8 +33,13 @@ async function missOf(gate: Gate, { request, action }: Work): Promise<Miss | nul
   if ("problem" in check) return { detail: `It cannot be read back: ${check.problem}`, final: true };
   // A key of its own each time: a target may answer a key that it knows with what it answered before.
   const requestId = `${row.id}-check-${gate.now()}`;
-  const outcome = await gate.transports.send(action.connector, check.call, { requestId, readOnly: true });
-  const answer = outcome.result === null ? null : answerOf(outcome.result);
+  const received = await gate.transports.send(action.connector, check.call, { requestId, readOnly: true });
+  // Without `expect`, a 2xx is the whole proof, so it must pass the check that a write's answer does.
+  const outcome = action.verify.expect
+    ? received
+    : interpretAnswer(action.answerConditions, { call: check.call, readOnly: false, outcome: received });
+  const isUsable = action.verify.expect || outcome.kind === "success";
+  const answer = isUsable && outcome.result !== null ? answerOf(outcome.result) : null;
   if (answer && confirms(action, { payload, resultText, ...answer })) return null;
   const expected = action.verify.expect ? `The policy expects: ${action.verify.expect.source}` : "";
   return {

@@ -45,7 +45,7 @@ export function startAttempt(tx: Tx, row: RequestRow, { actor, owner, at, leaseM
 
 /** Ends the latest attempt, and moves the request on. */
 export function endAttempt(tx: Tx, row: RequestRow, outcome: OutcomeKind, change: Change): Appended {
-  if (outcome === "no_answer") row.uncertain = 1;
+  if (outcome === "no_answer" || outcome === "unclear_answer") row.uncertain = 1;
   change.data = { attempt: row.attempts, ...change.data };
   const appended = transition(tx, row, change);
   tx.staged.attempts.push({

@@ -9,12 +9,14 @@ import type { Change } from "./transition";
 
 type Ending = Pick<Change, "status" | "code" | "type" | "dueAt" | "attention">;
 
+type Classified = Omit<Outcome, "result">;
+
 const MAX_BACKOFF_MS = HOUR;
 /** A target that asks for a longer pause than this has a lasting fault. */
 const MAX_RETRY_AFTER_MS = DAY;
 
 /** Doubles each time, with up to a quarter more so that calls that failed together do not return together. */
-function retryDelay(action: ActionSpec, tries: number, outcome: Outcome): number | null {
+function retryDelay(action: ActionSpec, tries: number, outcome: Classified): number | null {
   const asked = outcome.retryAfterMs ?? 0;
   if (tries >= action.retry.attempts || asked > MAX_RETRY_AFTER_MS) return null;
   const { firstDelayMs } = action.retry;
@@ -23,7 +25,7 @@ function retryDelay(action: ActionSpec, tries: number, outcome: Outcome): number
 }
 
 /** `mayRepeat` is false once the request has been given out as ended: only a person starts it again then. */
-function ending(row: RequestRow, action: ActionSpec, outcome: Outcome, at: number, mayRepeat: boolean): Ending {
+function ending(row: RequestRow, action: ActionSpec, outcome: Classified, at: number, mayRepeat: boolean): Ending {
   const attention = outcome.fault ?? outcome.kind;
   switch (outcome.kind) {
     case "success":
@@ -36,6 +38,11 @@ function ending(row: RequestRow, action: ActionSpec, outcome: Outcome, at: numbe
       return { status: "failed", code: "error" };
     case "needs_person":
       return { status: "failed", code: "needs_person", attention };
+    case "unclear_answer": {
+      if (row.readOnly) return { status: "failed", code: "needs_person", attention };
+      const code = outcome.fault === "error_in_answer" ? outcome.fault : "no_answer";
+      return { status: "outcome_unknown", code, attention };
+    }
     default: {
       const repeatable = outcome.kind === "passing" || row.readOnly || row.idempotent;
       if (!repeatable) return { status: "outcome_unknown", code: "no_answer", attention };
@@ -50,7 +57,7 @@ function ending(row: RequestRow, action: ActionSpec, outcome: Outcome, at: numbe
 }
 
 /** The classes of error: where a connector's outcome takes the request. */
-export function changeAfter(row: RequestRow, action: ActionSpec, outcome: Outcome, at: number): Change {
+export function changeAfter(row: RequestRow, action: ActionSpec, outcome: Classified, at: number): Change {
   const contents = { detail: outcome.kind === "success" ? undefined : sealText(outcome.detail) };
   return {
     actor: SYSTEM,

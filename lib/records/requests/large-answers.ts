@@ -3,7 +3,7 @@ import { type Chore, LARGE_TEXT } from "@/lib/records/apart";
 import type { Config } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import type { SendOptions, ToolAnswer } from "@/lib/transports/channel";
-import { bodyOf } from "@/lib/transports/http-answer";
+import { bodyMembers, type RawBody } from "@/lib/transports/http-body";
 import { toolOutcome } from "@/lib/transports/mcp-answer";
 import { Redactor } from "@/lib/transports/redactor";
 
@@ -24,7 +24,7 @@ function reader<Answer, Result>(
   };
 }
 
-export const READ_BODY: Reader<Parameters<typeof bodyOf>[0], string> = reader("readBody", bodyOf);
+export const READ_BODY: Reader<RawBody, string> = reader("readBody", bodyMembers);
 export const READ_TOOL_ANSWER: Reader<ToolAnswer, Outcome> = reader("readToolAnswer", toolOutcome);
 
 /** Should the thread fail, the transport reads the answer itself: the call has run, and its answer must not be lost. */
@@ -35,9 +35,9 @@ export function readingApart(gate: Gate, config: Config): Pick<SendOptions, "rea
   ): Promise<Result | undefined> | undefined =>
     gate.choreApart?.(gate, config, chore, { answer, secrets: gate.transports.secrets() }).catch(() => undefined);
   return {
-    readApart({ chunks, truncated }) {
+    readApart({ chunks, ...rest }) {
       if (chunks.reduce((length, chunk) => length + chunk.length, 0) <= LARGE_TEXT) return undefined;
-      return apart(READ_BODY, { chunks: [Buffer.concat(chunks)], truncated });
+      return apart(READ_BODY, { ...rest, chunks: [Buffer.concat(chunks)] });
     },
     readToolApart: (tool) => (tool.answer.length <= LARGE_TEXT ? undefined : apart(READ_TOOL_ANSWER, tool)),
   };

@@ -1,0 +1,54 @@
+import { MIMEType } from "node:util";
+import iconv from "iconv-lite";
+import { MAX_DEPTH, stringifyExact } from "@/lib/model/json";
+import type { Redactor } from "./redactor";
+
+export interface RawBody {
+  chunks: Uint8Array[];
+  contentType: string | undefined;
+  truncated: boolean;
+}
+
+/** Some frameworks add a charset to every type, so that of a PDF or an image does not count. */
+const TEXT_TYPE = /^text\/|[/+-](nd)?(json|xml|yaml|csv|javascript|urlencoded)$/;
+
+function declaredCharset(contentType: string | undefined): string {
+  if (!contentType?.includes(";")) return "utf-8";
+  try {
+    const { essence, params } = new MIMEType(contentType);
+    return (TEXT_TYPE.test(essence) && params.get("charset")) || "utf-8";
+  } catch {
+    return "utf-8";
+  }
+}
+
+/** The body in its declared charset, or in UTF-8 if it declares no known one. Null if the bytes are no such text. */
+export function decodeText({ chunks, contentType, truncated }: RawBody): string | null {
+  const bytes = Buffer.concat(chunks);
+  const charset = declaredCharset(contentType);
+  if (!/^utf-?8$/i.test(charset) && iconv.encodingExists(charset)) {
+    // Without `end`, the decoder keeps back a last character that was cut in two.
+    const decoder = iconv.getDecoder(charset);
+    const text = decoder.write(bytes) + (truncated ? "" : (decoder.end() ?? ""));
+    return text.includes("\uFFFD") ? null : text;
+  }
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: truncated });
+  } catch {
+    return null;
+  }
+}
+
+/** The members of a result that hold the body, as JSON text without secrets: `body` for text, `base64` for bytes. */
+export function bodyMembers(raw: RawBody, redactor: Redactor): string {
+  const text = decodeText(raw);
+  if (text === "") return '"body":null';
+  if (text !== null) {
+    // The result wraps the body in one more level, and must itself stay within the limit.
+    return `"body":${stringifyExact(raw.truncated ? redactor.cutText(text) : redactor.json(text, MAX_DEPTH - 1))}`;
+  }
+  // Latin-1 has one character for each byte, so all but a secret stays as it came.
+  const bytes = Buffer.concat(raw.chunks).toString("latin1");
+  const clean = raw.truncated ? redactor.cutText(bytes) : redactor.text(bytes);
+  return `"base64":"${Buffer.from(clean, "latin1").toString("base64")}"${clean === bytes ? "" : ',"redacted":true'}`;
+}
