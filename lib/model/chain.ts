@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { quote } from "./json";
+import { redactOwnCredentials } from "./own-credentials";
 import { sha256 } from "./secrets";
 
 /** The `prev` of the first entry. */
@@ -32,8 +33,13 @@ export interface Sealed {
   digest: string;
 }
 
-export function seal(text: string, salt: string = randomUUID()): Sealed {
-  return { salt, text, digest: sha256(salt + text) };
+/**
+ * Every new content passes through here, and loses Holdpoint's own credentials. A stored content comes with its
+ * `salt`, and is taken as it is.
+ */
+export function seal(json: string, salt?: string): Sealed {
+  if (salt === undefined) return seal(redactOwnCredentials(json), randomUUID());
+  return { salt, text: json, digest: sha256(salt + json) };
 }
 
 /** Seals prose such as a note; nothing, if there is none. */

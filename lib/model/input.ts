@@ -10,6 +10,7 @@ import {
   shorten,
   stringifyExact,
 } from "./json";
+import { findOwnCredential } from "./own-credentials";
 import { type FieldError, Problem } from "./problem";
 
 function errorsOf(issue: z.core.$ZodIssue): FieldError[] {
@@ -71,10 +72,15 @@ export const objectOrText = z
   )
   .meta({ type: "object" });
 
+/** A name is stored as it is, and some go into the audit chain for good. */
+const name = z
+  .string()
+  .refine((text) => findOwnCredential(text) === undefined, "must not hold one of Holdpoint's keys or tokens");
+
 /** Names end up in indexes, logs and file names of every kind, so they are plain. */
 export function printable(max: number): z.ZodString {
   const pattern = new RegExp(`^[!-~](?:[ -~]{0,${max - 2}}[!-~])?$`);
-  return z.string().regex(pattern, `must be 1 to ${max} printable ASCII characters, with no space at either end`);
+  return name.regex(pattern, `must be 1 to ${max} printable ASCII characters, with no space at either end`);
 }
 
 export const actionName = printable(128);
@@ -110,9 +116,10 @@ export function nextCursor(found: { seq: number }[], shown: number): string | nu
 }
 
 /** A name that an agent's author chose, in any script. */
-export const label = z
-  .string()
-  .regex(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "must be 1 to 200 characters, none of them a control character");
+export const label = name.regex(
+  /^[^\p{Cc}\p{Cs}]{1,200}$/u,
+  "must be 1 to 200 characters, none of them a control character",
+);
 
 export const runOf = z.strictObject({ run: runName, agent: agentName.optional() });
 

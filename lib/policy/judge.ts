@@ -94,7 +94,7 @@ function unmetCondition({ source }: Condition, answer: false | string): Verdict 
   return refusal("out_of_scope", `The condition of the key's scope (${shorten(source, 250)}) ${outcome}`);
 }
 
-function refusal(code: "out_of_scope" | "invalid_payload", detail: string): Verdict {
+export function refusal(code: "out_of_scope" | "invalid_payload", detail: string): Verdict {
   return {
     effect: "block",
     code,

@@ -1,4 +1,4 @@
-import type { Span } from "./span";
+import { CUT, type Span } from "./span";
 
 const QUOTE = String.raw`\\{0,15}["']`;
 
@@ -20,7 +20,10 @@ const USER = new RegExp(String.raw`://[\w.%+-]{0,100}:|(?: -u ?| --user[ =])(?:$
  */
 const VALUE = /(?:[\w+/=.~!#%^*@?:-]|[\u00c0-\u00ff]|\$(?![({]|[A-Z_]{3})){1,4096}/y;
 /** In a URL it also has none that would end the host's part, and no host of its own. */
-const URL_PASSWORD = /(?:[\w+=.~!%^*:-]|\$(?![({]|[A-Z_]{3})){1,256}(?:@[\w+=~!%^*-]{1,256})?(?=@[\w[])/y;
+const URL_PASSWORD = new RegExp(
+  String.raw`(?:[\w+=.~!%^*:-]|\$(?![({]|[A-Z_]{3})){1,256}(?:@[\w+=~!%^*-]{1,256})?(?=@[\w[])|(?=\d*[A-Za-z])[\w+=%-]{8,256}${CUT}`,
+  "y",
+);
 
 const PASSWORD_NAME = /(?:passwor[dt]|passwd|passphrase|(?:^|_)pass|_pwd)$/;
 const SECRET_NAME =
@@ -33,7 +36,7 @@ const PUBLIC_NAME =
 const NO_CREDENTIAL = [
   /^[+-]?[\d.:-]+[A-Za-z]{0,3}$/, // a number, an amount, a date or an IP address
   /^(?:[~.]{0,2}\/(?![A-Za-z\d+/]{30,}=*$)|[$%*=:-])/, // a path, a variable, an option, or what follows a key in JSON
-  /:\/\/|@[\w-]+\.[A-Za-z]/, // a URL or an e-mail address
+  /:\/\/|\.\.\/|\/\.\.|@[\w-]+\.[A-Za-z]/, // a URL, a relative path or an e-mail address
   /^[\w/@:-]+(?:\.[\w/-]+)*\.[A-Za-z_]{2,19}(?:[:/?#].*)?\.?$/, // a host, a file or a property in code
   /^[A-Z]{2}\d\d[A-Z\d]{11,30}$|^0x[\da-fA-F]{40}$/, // an IBAN or a wallet
   /^(?:true|false|null|none|undefined|string|required|x+|your[\w-]*)$/i,
@@ -74,55 +77,81 @@ function kindOf(name: string): "password" | "secret" | undefined {
   return !PUBLIC_NAME.test(words) && (SECRET_NAME.test(words) || /^[A-Z\d_]+_KEY$/.test(name)) ? "secret" : undefined;
 }
 
+/** What may stand before a setting on its line: indentation, a line number, a dash or a quote. */
+const LINE_START = /(?:^|[:,[]\\*"|(?<!\\)\n|(?<!\\\\)\\n|(?<!\\{4})\\\\n)(?:[ \t\d→|+"'-]|\\+[t"]){0,60}$/;
+/** What follows a quoted value in a list of settings. */
+const END_OF_ITEM = new RegExp(`${QUOTE} ?[,})]`, "y");
+
+interface Assignment {
+  name: string;
+  nameStart: number;
+  separator: string;
+  isQuoted: boolean;
+  value: string;
+  end: number;
+}
+
+/** For a value that does not look random, and so could be any word. */
+function isChosenSecret(text: string, kind: "password" | "secret", assignment: Assignment): boolean {
+  const { name, nameStart, separator, isQuoted, value, end } = assignment;
+  // After a space, a shell would take it for a word of its own, which may be a command or its target.
+  if (separator.includes(" ") && !(isQuoted && read(END_OF_ITEM, text, end))) {
+    const before = text.slice(Math.max(0, nameStart - 80), nameStart);
+    if (separator === " " || !LINE_START.test(before)) return false;
+  }
+  const isVariable = separator === "=" && name === name.toUpperCase();
+  const isMixed = /[A-Za-z]/.test(value) && /[\d!#%^*@]/.test(value) && value.length >= 6;
+  if (kind === "password") return isVariable || isMixed || (isQuoted && text[end] !== " ");
+  return value.length >= 8 && (isMixed || (isVariable && SECRET_NAME.test(name.toLowerCase())));
+}
+
 /** As in `API_KEY=…`, `"password": "…"` and `--token …`. */
 export function* findNamedValues(text: string): Generator<Span> {
   let usedVariables: Set<string | undefined> | undefined;
-  let scanned = 0;
+  let end = 0;
   for (const { 0: ending, 1: closing = "", 2: separator = "", 3: opening = "", index } of text.matchAll(NAME)) {
-    if (index < scanned) continue;
+    // In JSON, what follows a quoted name without a quote of its own is a number or a structure.
+    if (index < end || (closing !== "" && opening === "")) continue;
     const nameEnd = index + ending.length;
     const name = nameBefore(text, nameEnd);
-    const kind = separator === " " && !name.startsWith("--") ? undefined : kindOf(name);
+    // `NAME= word` empties the variable and runs the word.
+    if (separator.startsWith("= ") || (separator === " " && !name.startsWith("--"))) continue;
+    const kind = kindOf(name);
     if (!kind) continue;
-    // In JSON, what follows a quoted name without a quote of its own is a number or a structure.
-    if (closing !== "" && opening === "") continue;
     const start = nameEnd + closing.length + separator.length + opening.length;
     const value = read(VALUE, text, start);
-    scanned = start + value.length;
-    if (value.length < 4 || text[scanned] === "(" || isSomethingElse(value)) continue;
+    end = start + value.length;
+    if (value.length < 4 || text[end] === "(" || isSomethingElse(value)) continue;
     if (!looksRandom(value)) {
-      const isVariable = separator === "=" && name === name.toUpperCase();
-      const isMixed = /[A-Za-z]/.test(value) && /[\d!#%^*@]/.test(value) && value.length >= 6;
-      const isPlausible =
-        kind === "password"
-          ? isVariable || isMixed || (opening !== "" && text[scanned] !== " ")
-          : value.length >= 8 && (isMixed || (isVariable && SECRET_NAME.test(name.toLowerCase())));
-      if (!isPlausible) continue;
+      const assignment = { name, nameStart: nameEnd - name.length, separator, isQuoted: opening !== "", value, end };
+      if (!isChosenSecret(text, kind, assignment)) continue;
       usedVariables ??= new Set(Array.from(text.matchAll(USED_VARIABLE), (match) => match[1]));
       if (usedVariables.has(name)) continue;
     }
-    yield { start, end: scanned, kind };
+    yield { start, end, kind };
   }
 }
 
 /** As in `Authorization: Bearer …`, `postgres://app:…@db` and `curl -u app:…`. */
 export function* findLogins(text: string): Generator<Span> {
-  let scanned = 0;
+  let end = 0;
   for (const { 0: before, index } of text.matchAll(AUTHORIZATION)) {
-    if (index < scanned) continue;
+    if (index < end) continue;
     const start = index + before.length;
     const value = read(VALUE, text, start);
-    scanned = start + value.length;
-    const isToken = looksRandom(value) || (value.length >= 8 && /[\d=]/.test(value));
-    if (isToken && !isSomethingElse(value)) yield { start, end: scanned, kind: "token" };
+    end = start + value.length;
+    const endsHeader = value.length >= 8 && /[\d=]/.test(value) && /^\\*["']/.test(text.slice(end, end + 16));
+    if ((endsHeader || looksRandom(value)) && !isSomethingElse(value)) yield { start, end, kind: "token" };
   }
+  end = 0;
   for (const { 0: before, index } of text.matchAll(USER)) {
-    const start = index + before.length;
     const isUrl = before.startsWith(":");
     // Other commands have `-u` too, for a user and a group.
-    if (!isUrl && !text.slice(Math.max(0, index - 500), index).includes("curl")) continue;
+    if (index < end || !(isUrl || text.slice(Math.max(0, index - 500), index).includes("curl"))) continue;
+    const start = index + before.length;
     const value = read(isUrl ? URL_PASSWORD : VALUE, text, start);
+    end = start + value.length;
     const isPassword = isUrl ? /^[^$*]/.test(value) : value.length >= 4 && !isSomethingElse(value);
-    if (isPassword) yield { start, end: start + value.length, kind: "password" };
+    if (isPassword) yield { start, end, kind: "password" };
   }
 }

@@ -1,35 +1,8 @@
 import { findLogins, findNamedValues } from "./assignments";
+import { outsideDecisiveFields } from "./decisive-fields";
 import { findKnownFormats } from "./formats";
 import { findPrivateKeys } from "./private-keys";
 import type { Span } from "./span";
-
-/** A member of a JSON object that says who gets something, or how much, up to the start of its value. */
-const DECISIVE_FIELD =
-  /[{,]"(?:\w{1,30}_)?(?:to|cc|bcc|recipients?|payee|beneficiary|iban|e-?mail|phone|channel|amount)":(?=["[])/gi;
-
-/** The end of the string, or of the list's leading strings, that begins at `start`. */
-function endOfStrings(json: string, start: number): number {
-  let inString = false;
-  for (let at = json[start] === "[" ? start + 1 : start; at < json.length; at++) {
-    if (json[at] === '"') inString = !inString;
-    else if (inString && json[at] === "\\") at++;
-    else if (!inString && (json[at] !== "," || json[start] !== "[")) return at;
-  }
-  return json.length;
-}
-
-function outsideDecisiveFields(text: string, spans: Span[]): Span[] {
-  const fields = text.matchAll(DECISIVE_FIELD);
-  let [start, end] = [0, 0];
-  return spans.filter((span) => {
-    while (end <= span.start) {
-      const { value: field } = fields.next();
-      start = field ? field.index + field[0].length : Infinity;
-      end = field ? endOfStrings(text, start) : Infinity;
-    }
-    return span.start < start;
-  });
-}
 
 /** Whether it is a part of an e-mail address or of a host's name. In `https://TOKEN@host` it is neither. */
 function isPartOfAddress(text: string, { start, end }: Span): boolean {

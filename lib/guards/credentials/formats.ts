@@ -1,7 +1,10 @@
-import { type Span, WORD_START } from "./span";
+import { CUT, type Span, WORD_START } from "./span";
 
 /** Without a run of 20 letters and digits, what follows a short prefix is more likely a name than a key. */
 const RANDOM = String.raw`(?=[\w-]{0,200}[A-Za-z\d]{20})[\w-]{20,300}`;
+
+/** The first half of a token. */
+const STUMP = String.raw`(?=[\w.-]{0,20}[A-Z\d])[\w.-]{12,2000}${CUT}`;
 
 /** Tokens that say what they are: the kind, how one begins, and the rest. Every length is bounded. */
 const FORMATS: [kind: string, prefix: string, rest: string][] = [
@@ -41,8 +44,14 @@ const PLACES: [kind: string, before: string, secret: string][] = [
 
 /** The look-behind follows the search for a prefix, because a pattern that begins with one is several times slower. */
 const PREFIX = new RegExp(FORMATS.map(([, prefix]) => prefix).join("|"), "g");
-const TOKEN = new RegExp(`${WORD_START}(?:${FORMATS.map(([, prefix, rest]) => `(${prefix}${rest})`).join("|")})`, "y");
-const PLACE = new RegExp(PLACES.map(([, before, secret]) => `${before}(${secret})`).join("|"), "g");
+const TOKEN = new RegExp(
+  `${WORD_START}(?:${FORMATS.map(([, prefix, rest]) => `(${prefix}(?:${rest}|${STUMP}))`).join("|")})`,
+  "y",
+);
+const PLACE = new RegExp(
+  PLACES.map(([, before, secret]) => String.raw`${before}(${secret}|[\w-]{12,80}${CUT})`).join("|"),
+  "g",
+);
 
 function spanOf(match: RegExpExecArray, table: string[][]): Span {
   const group = match.findIndex((text, index) => index > 0 && text !== undefined);

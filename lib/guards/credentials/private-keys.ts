@@ -1,11 +1,11 @@
-import { LINE_BREAK, type Span } from "./span";
+import { CUT, LINE_BREAK, type Span } from "./span";
 
 const BEGIN = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
 
 /** Line breaks, with what tools put around a line: indentation, a line number, the sign of a diff, or a header. */
 const GAP = String.raw`(?:${LINE_BREAK}(?:[A-Z][A-Za-z-]{3,10}: [\w ,.-]{1,60}(?=${LINE_BREAK}))?|[ \t]|\\{1,8}t|\d{1,7}(?:[\t →|:]|\\{1,8}t)|[",|>]|\\{1,8}"){1,40}?`;
 const LINE = new RegExp(
-  String.raw`(${GAP})([A-Za-z\d+/]{40,8000}={0,2}|[A-Za-z\d+/]{1,39}={0,2}(?=${GAP}\+?-----END))`,
+  String.raw`(${GAP})([A-Za-z\d+/]{40,8000}={0,2}|[A-Za-z\d+/]{1,39}={0,2}(?=${GAP}\+?-----END|${CUT}))`,
   "y",
 );
 const ONLY_LINE_BREAK = new RegExp(`^${LINE_BREAK}$`);

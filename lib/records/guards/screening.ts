@@ -1,6 +1,7 @@
+import { removeCredentials } from "@/lib/guards/credentials/mask";
 import { scanText } from "@/lib/guards/injection/scan";
 import { collectStrings, type Exact } from "@/lib/model/json";
-import { sha256 } from "@/lib/model/secrets";
+import { REDACTED, sha256 } from "@/lib/model/secrets";
 import type { Finding, FindingSource, FindingView } from "@/lib/model/types/guard";
 import type { AgentGuards } from "@/lib/policy/policy";
 
@@ -22,19 +23,28 @@ export interface Screening {
 const CONTEXT_LENGTH = 200;
 const MATCH_LENGTH = 1000;
 
+/** Far enough to recognise a credential that an excerpt would cut in two. */
+const READ_LENGTH = 2000;
+
+function excerptAround(text: string, { start, end }: Finding, clean = (part: string) => part): FindingView["excerpt"] {
+  const before = clean(text.slice(Math.max(0, start - READ_LENGTH), start));
+  const after = clean(text.slice(end, end + READ_LENGTH));
+  return {
+    before: before.slice(-CONTEXT_LENGTH).split("\n").at(-1) as string,
+    match: text.slice(start, end),
+    after: after.slice(0, CONTEXT_LENGTH).split("\n")[0] as string,
+  };
+}
+
 /** `identity` is what a dismissal covers: the line, unless there may be more in the text than the alarms show. */
 export function alarmFor(text: string, finding: Finding, identity?: string): Alarm {
   const { start, end, rule } = finding;
-  const match = text.slice(start, end);
+  const { before, match, after } = excerptAround(text, finding);
   const excerpt: FindingView["excerpt"] = {
-    before: text
-      .slice(Math.max(0, start - CONTEXT_LENGTH), start)
-      .split("\n")
-      .at(-1) as string,
+    ...excerptAround(text, finding, (part) => removeCredentials(part, REDACTED)),
     match: match.length > MATCH_LENGTH ? `${match.slice(0, MATCH_LENGTH)}…` : match,
-    after: text.slice(end, end + CONTEXT_LENGTH).split("\n")[0] as string,
   };
-  const hash = sha256(`${rule} ${identity ?? excerpt.before + match + excerpt.after}`).slice(0, 32);
+  const hash = sha256(`${rule} ${identity ?? before + match + after}`).slice(0, 32);
   return { rule, start, end, excerpt: JSON.stringify(excerpt), hash };
 }
 

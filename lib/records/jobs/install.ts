@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import type { JobRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
+import { newPingToken } from "@/lib/model/secrets";
 import type { Policy } from "@/lib/policy/policy";
 import { loseRun } from "./outcome";
 
@@ -18,7 +18,7 @@ export async function installJobs(tx: Tx, { jobs }: Policy, at: number): Promise
     const schedule = JSON.stringify("cron" in job.schedule ? job.schedule : job.schedule.everyMs);
     const known = await tx.q.job(job.name);
     if (known?.active && known.schedule === schedule) continue;
-    const fresh = { name: job.name, ...CALM, succeededAt: null, pingToken: randomUUID(), pingsRestAt: 0 };
+    const fresh = { name: job.name, ...CALM, succeededAt: null, pingToken: newPingToken(), pingsRestAt: 0 };
     const row: JobRow = { ...fresh, ...known, active: 1, schedule, silent: 0, dueAt: job.timetable.after(at) };
     await tx.q.saveJob(row);
   }

@@ -1,5 +1,7 @@
 import type { Sample } from "@/db/queries/notify";
 import type { RequestRow } from "@/db/rows";
+import { removeCredentials } from "@/lib/guards/credentials/mask";
+import { REDACTED } from "@/lib/model/secrets";
 import { isoOrNull } from "@/lib/model/time";
 import type { ChannelEvent, Notice, RequestItem } from "@/lib/model/types/channel";
 import type { Gate } from "@/lib/records/gate";
@@ -30,7 +32,7 @@ export function merged(earlier: Draft, later: Draft): Draft {
 
 /** For a name that an agent chose. */
 export function withoutSecrets({ transports }: Gate, name: string): string {
-  return JSON.parse(transports.redact(JSON.stringify(name)));
+  return removeCredentials(JSON.parse(transports.redact(JSON.stringify(name))), REDACTED);
 }
 
 export function requestItem(gate: Gate, { id, agent, action, expiresAt }: RequestRow): RequestItem {

@@ -1,7 +1,9 @@
 import type { Queries } from "@/db/queries/queries";
 import type { AuditRow } from "@/db/rows";
+import { removeCredentials } from "@/lib/guards/credentials/mask";
 import { fit } from "@/lib/messages/text";
 import { runKey } from "@/lib/model/runs";
+import { REDACTED } from "@/lib/model/secrets";
 import { MINUTE } from "@/lib/model/time";
 import type { Policy } from "@/lib/policy/policy";
 import type { Gate } from "@/lib/records/gate";
@@ -26,11 +28,13 @@ const MAX_JOB_NAMES = 50;
 /** A shorter absence in which no job was due is a restart, and no news. */
 const MIN_DOWNTIME_MS = 5 * MINUTE;
 
-/** What a run gave as its output: a text as it is, anything else as JSON. */
+/** What a run gave as its output: a text as it is, anything else as JSON. A message cannot be taken back, so it has no credentials. */
 export async function outputOf(q: Queries, agent: string, run: string, max: number): Promise<string | undefined> {
   const entry = (await q.runsByKey([runKey(agent, run)]))[0]?.finishEntry;
   const json = entry == null ? undefined : await q.content(0, entry, "output");
-  return json && fit(json.startsWith('"') ? JSON.parse(json).trim() : json, max);
+  if (!json) return undefined;
+  const text = json.startsWith('"') ? JSON.parse(json).trim() : json;
+  return fit(removeCredentials(fit(text, MAX_OUTPUT_LENGTH), REDACTED), max);
 }
 
 /** Trouble is told once. Only someone who was told that it may pass by itself hears again, when it will not. */

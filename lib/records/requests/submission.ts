@@ -1,11 +1,12 @@
 import * as z from "zod";
-import { type Contents, requestDigest, seal, sealText } from "@/lib/model/chain";
+import { type Contents, requestDigest, type Sealed, seal, sealText } from "@/lib/model/chain";
 import { actionName, claimToken, exactObject, parseBody, parseInput, runName } from "@/lib/model/input";
-import { stringifyExact } from "@/lib/model/json";
+import { parseExact, stringifyExact } from "@/lib/model/json";
+import { findOwnCredential } from "@/lib/model/own-credentials";
 import { automaticRun } from "@/lib/model/runs";
 import { sha256, shortHash } from "@/lib/model/secrets";
 import type { Verdict } from "@/lib/model/types/verdict";
-import { judge } from "@/lib/policy/judge";
+import { judge, refusal } from "@/lib/policy/judge";
 import type { Policy, Scope, ToolFacts } from "@/lib/policy/policy";
 import { type Comparison, type Likeness, likenessOf } from "@/lib/records/grants/likeness";
 import { type Screening, screen } from "@/lib/records/guards/screening";
@@ -59,6 +60,18 @@ export function splitVerdict(verdict: Verdict): { ruling: Ruling; call: string |
   return { ruling, call: call && JSON.stringify(call) };
 }
 
+function refuseOwnCredential(kind: string): Verdict {
+  const advice = "Leave it out, or name an environment variable that holds it.";
+  return refusal("invalid_payload", `It holds a Holdpoint ${kind}, which is never stored or passed on. ${advice}`);
+}
+
+/** Refuses an object in which two keys have become one by losing a credential, since it could not be read again. */
+function sealObject(json: string): Sealed {
+  const sealed = seal(json);
+  if (sealed.text !== json) parseExact(sealed.text);
+  return sealed;
+}
+
 /** Parses, judges and hashes. Pure but for the salts. */
 export function prepareSubmission(
   policy: Policy,
@@ -72,11 +85,22 @@ export function prepareSubmission(
   const reason = input.reason ?? null;
   const run = input.run ?? automaticRun(now);
   const subject = { agent, action, run, payload, context, reason, now, tool };
-  const verdict = judge(policy, subject, scope);
-  const { ruling, call } = splitVerdict(verdict);
+  const payloadText = stringifyExact(payload);
+  const own = findOwnCredential(payloadText);
+  let verdict = own ? refuseOwnCredential(own) : judge(policy, subject, scope);
+  let { ruling, call } = splitVerdict(verdict);
+  // A call is sent as it is stored, so one that would lose a credential must not be sent at all.
+  const ownInCall = call && findOwnCredential(call);
+  if (ownInCall) {
+    verdict = refusal(
+      "invalid_payload",
+      `Its call would hold a Holdpoint ${ownInCall}. An admin can make that a secret.`,
+    );
+    ({ ruling, call } = splitVerdict(verdict));
+  }
   const contents: Contents = {
-    payload: seal(stringifyExact(payload)),
-    context: context ? seal(stringifyExact(context)) : undefined,
+    payload: sealObject(payloadText),
+    context: context ? sealObject(stringifyExact(context)) : undefined,
     reason: sealText(reason),
     call: call ? seal(call) : undefined,
   };
@@ -91,7 +115,7 @@ export function prepareSubmission(
     digest: requestDigest(action, contents),
     ruling,
     contents,
-    screening: screen(policy.guardsFor(agent), "payload", payload),
+    screening: own ? null : screen(policy.guardsFor(agent), "payload", payload),
     likeness: comparison ? likenessOf(policy, subject, verdict, comparison) : null,
   };
 }

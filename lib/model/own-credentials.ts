@@ -1,15 +1,15 @@
-import { PING_TOKEN_MARK, REDACTED } from "@/lib/model/secrets";
+import { PING_TOKEN_MARK, REDACTED } from "./secrets";
 
 const KINDS: Record<string, string> = {
   hp_agent_: "agent key",
-  hp_user_: "token",
+  hp_user_: "API token",
   hp_session_: "session",
   hp_sso_: "session",
   hp_link_: "sign-in link",
   "/ping/": "ping URL",
 };
 
-/** A secret has 43 characters. One that was cut off after 32 or more could still be guessed. */
+/** A secret has 43 characters. The rest of one that was cut off after 32 or more could be guessed. */
 const OWN = new RegExp(
   String.raw`(hp_(?:agent|user|session|sso|link)_)[\w-]{32,43}|(/ping/)[\da-f]{8}-${PING_TOKEN_MARK}-[\da-f]{4}-[\da-f]{12}`,
   "g",
