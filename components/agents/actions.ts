@@ -1,9 +1,8 @@
 "use server";
 
-import { refreshed } from "@/components/server/refreshed";
-import { requireActor } from "@/components/server/session";
-import type { InputOf } from "@/components/shared/answers";
-import { type Answer, holdpoint, type Operations } from "@/lib/server/handle";
+import { change } from "@/components/server/action";
+import type { Account, InputOf, Reply } from "@/components/shared/answers";
+import { holdpoint } from "@/lib/server/handle";
 
 export interface NewAgent {
   name: string;
@@ -11,21 +10,25 @@ export interface NewAgent {
   publicUrl: string;
 }
 
-export async function addAgent(input: InputOf<"addAgent">): Promise<Answer<NewAgent>> {
-  const { operations, publicUrl } = holdpoint();
-  const answer = await operations.addAgent(await requireActor("/agents"), input);
-  if (!answer.ok) return answer;
-  return refreshed({ ok: true, value: { ...answer.value, publicUrl } });
+export async function addAgent(account: Account, input: InputOf<"addAgent">): Promise<Reply<NewAgent>> {
+  const reply = await change(account, (operations, actor) => operations.addAgent(actor, input));
+  return reply.ok ? { ok: true, value: { ...reply.value, publicUrl: holdpoint().publicUrl } } : reply;
 }
 
-export async function changeAgent(input: InputOf<"changeAgent">): Promise<Answer<{ name: string }>> {
-  return refreshed(await holdpoint().operations.changeAgent(await requireActor("/agents"), input));
+export async function changeAgent(account: Account, input: InputOf<"changeAgent">): Promise<Reply<{ name: string }>> {
+  return change(account, (operations, actor) => operations.changeAgent(actor, input));
 }
 
-export async function rotateKey(input: InputOf<"rotateKey">): ReturnType<Operations["rotateKey"]> {
-  return refreshed(await holdpoint().operations.rotateKey(await requireActor("/agents"), input));
+export async function rotateKey(
+  account: Account,
+  input: InputOf<"rotateKey">,
+): Promise<Reply<{ key: string; olderKeysEndAt: string }>> {
+  return change(account, (operations, actor) => operations.rotateKey(actor, input));
 }
 
-export async function revokeAgent(name: string): Promise<Answer<{ name: string; ended: number }>> {
-  return refreshed(await holdpoint().operations.revokeAgent(await requireActor("/agents"), { name }));
+export async function revokeAgent(
+  account: Account,
+  input: InputOf<"revokeAgent">,
+): Promise<Reply<{ name: string; ended: number }>> {
+  return change(account, (operations, actor) => operations.revokeAgent(actor, input));
 }

@@ -22,7 +22,7 @@ export function AddAgentForm({ onAdded, withOptions = false }: AddAgentFormProps
     event.preventDefault();
     const form = new FormData(event.currentTarget);
     const name = field(form, "name").trim();
-    run(() => addAgent({ name, ...readConfinement(form), expires: readExpiry(form) }), onAdded);
+    run((account) => addAgent(account, { name, ...readConfinement(form), expires: readExpiry(form) }), onAdded);
   }
 
   return (

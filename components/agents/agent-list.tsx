@@ -2,7 +2,7 @@
 
 import { Bot } from "lucide-react";
 import Link from "next/link";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { withQuery } from "@/components/shared/inputs";
 import { buttonClass } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/confirm";
@@ -11,6 +11,7 @@ import { Notice } from "@/components/ui/notice";
 import { plural } from "@/components/ui/plural";
 import { Facts, Row, Rows } from "@/components/ui/rows";
 import { Time } from "@/components/ui/time";
+import { useOutcome } from "@/components/ui/use-outcome";
 import type { AgentView, Role } from "@/lib/model/types/identity";
 import { revokeAgent } from "./actions";
 import { AgentBadges, AgentSwitch, Scope } from "./standing";
@@ -45,7 +46,9 @@ function AgentFacts({ agent }: { agent: AgentView }): ReactNode {
 
 export function AgentList({ agents, viewer }: { agents: AgentView[]; viewer: Role }): ReactNode {
   const isAdmin = viewer === "admin";
-  const [revoked, setRevoked] = useState<{ name: string; ended: number } | null>(null);
+  const [revoked, setRevoked] = useOutcome<{ name: string; ended: number }>(({ name }) =>
+    agents.some((agent) => agent.name === name && agent.state === "revoked"),
+  );
   if (agents.length === 0) {
     return (
       <div className="card">
@@ -86,7 +89,13 @@ export function AgentList({ agents, viewer }: { agents: AgentView[]; viewer: Rol
             </Link>
             <AgentSwitch agent={agent} viewer={viewer} />
             {isAdmin && agent.state !== "revoked" && (
-              <Confirm verb="Revoke" subject={agent.name} run={() => revokeAgent(agent.name)} onDone={setRevoked}>
+              <Confirm
+                verb="Revoke"
+                subject={agent.name}
+                shown={{ prefix: agent.prefix }}
+                run={(account, shown) => revokeAgent(account, { name: agent.name, shown })}
+                onDone={setRevoked}
+              >
                 Its key stops working at once, and its requests that have not started will not run. This cannot be
                 undone.
               </Confirm>

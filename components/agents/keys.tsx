@@ -39,14 +39,18 @@ export function Keys({ keys }: { keys: KeyView[] }): ReactNode {
   );
 }
 
-export function Rotation({ name }: { name: string }): ReactNode {
+export function Rotation({ name, prefix }: { name: string; prefix: string }): ReactNode {
   const { run, busy, problem } = useOperation();
   const [made, setMade] = useState<{ key: string; olderKeysEndAt: string } | null>(null);
 
   function submit(event: FormEvent<HTMLFormElement>): void {
     event.preventDefault();
     const form = new FormData(event.currentTarget);
-    run(() => rotateKey({ name, overlap: field(form, "overlap"), expires: readExpiry(form) }), setMade);
+    run(
+      (account) =>
+        rotateKey(account, { name, shown: { prefix }, overlap: field(form, "overlap"), expires: readExpiry(form) }),
+      setMade,
+    );
   }
 
   if (made) {

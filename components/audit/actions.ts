@@ -1,14 +1,14 @@
 "use server";
 
-import { requireActor } from "@/components/server/session";
+import { change, read } from "@/components/server/action";
+import type { Account, Reply } from "@/components/shared/answers";
 import type { Verification } from "@/lib/model/types/audit";
 import type { SignedLog } from "@/lib/model/types/checkpoint";
-import { type Answer, holdpoint } from "@/lib/server/handle";
 
-export async function makeCheckpoint(): Promise<Answer<SignedLog>> {
-  return holdpoint().operations.makeCheckpoint(await requireActor("/audit"));
+export async function makeCheckpoint(account: Account): Promise<Reply<SignedLog>> {
+  return change(account, (operations, actor) => operations.makeCheckpoint(actor), { refresh: false });
 }
 
-export async function verifyChain(): Promise<Answer<Verification>> {
-  return holdpoint().operations.verifyAudit(await requireActor("/audit"));
+export async function verifyChain(): Promise<Reply<Verification>> {
+  return read((operations, actor) => operations.verifyAudit(actor));
 }

@@ -1,10 +1,9 @@
 "use server";
 
-import { refreshed } from "@/components/server/refreshed";
-import { requireActor } from "@/components/server/session";
+import { change } from "@/components/server/action";
+import type { Account, Reply } from "@/components/shared/answers";
 import type { TestResult } from "@/lib/model/types/channel";
-import { type Answer, holdpoint } from "@/lib/server/handle";
 
-export async function testChannel(name: string): Promise<Answer<TestResult>> {
-  return refreshed(await holdpoint().operations.testChannel(await requireActor(), { name }));
+export async function testChannel(account: Account, name: string): Promise<Reply<TestResult>> {
+  return change(account, (operations, actor) => operations.testChannel(actor, { name }));
 }

@@ -90,7 +90,7 @@ export function ChannelCard({ channel, nextDigestAt, canTest }: CardProps): Reac
           </dd>
         </Terms>
       </div>
-      {canTest && <SendTest name={name} />}
+      {canTest && <SendTest channel={channel} />}
     </section>
   );
 }

@@ -1,19 +1,26 @@
 "use client";
 
 import { Send } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { ProblemNotice } from "@/components/ui/notice";
 import { useOperation } from "@/components/ui/use-operation";
-import type { TestResult } from "@/lib/model/types/channel";
+import { useOutcome } from "@/components/ui/use-outcome";
+import type { ChannelView, TestResult } from "@/lib/model/types/channel";
 import { testChannel } from "./actions";
 
-export function SendTest({ name }: { name: string }): ReactNode {
+export function SendTest({ channel: { name, state, deliveredAt } }: { channel: ChannelView }): ReactNode {
   const { run, busy, problem } = useOperation();
-  const [result, setResult] = useState<TestResult | null>(null);
+  // A success is outdated by a later fault, and a failure by a later delivery.
+  const [result, setResult] = useOutcome<TestResult & { deliveredBefore: string | null }>((test) =>
+    test.ok ? state === "ok" : deliveredAt === test.deliveredBefore,
+  );
   const send = (): void => {
     setResult(null);
-    run(() => testChannel(name), setResult);
+    run(
+      (account) => testChannel(account, name),
+      (test) => setResult({ ...test, deliveredBefore: deliveredAt }),
+    );
   };
   return (
     <div className="flex flex-wrap items-center gap-x-3 gap-y-2 border-t px-4 py-3">

@@ -1,10 +1,9 @@
 "use server";
 
-import { refreshed } from "@/components/server/refreshed";
-import { requireActor } from "@/components/server/session";
+import { change } from "@/components/server/action";
+import type { Account, Reply } from "@/components/shared/answers";
 import type { Erasure } from "@/lib/model/types/erasure";
-import { type Answer, holdpoint } from "@/lib/server/handle";
 
-export async function eraseRequest(id: string, run: boolean): Promise<Answer<Erasure>> {
-  return refreshed(await holdpoint().operations.eraseRequest(await requireActor("/audit"), { id, confirm: true, run }));
+export async function eraseRequest(account: Account, id: string, run: boolean): Promise<Reply<Erasure>> {
+  return change(account, (operations, actor) => operations.eraseRequest(actor, { id, confirm: true, run }));
 }

@@ -45,7 +45,7 @@ export function EraseButton({ id, onErased }: { id: string; onErased?: () => voi
       <Confirm
         verb="Erase"
         subject="this request’s contents"
-        run={() => eraseRequest(id, withRun)}
+        run={(account) => eraseRequest(account, id, withRun)}
         onDone={(done) => {
           setErasure(done);
           onErased?.();

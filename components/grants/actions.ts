@@ -1,18 +1,17 @@
 "use server";
 
-import { refreshed } from "@/components/server/refreshed";
-import { requireActor } from "@/components/server/session";
+import { change, read } from "@/components/server/action";
+import type { Account, Reply } from "@/components/shared/answers";
 import type { GrantDraft, GrantOffer, GrantView } from "@/lib/model/types/grant";
-import { type Answer, holdpoint } from "@/lib/server/handle";
 
-export async function offerGrant(request: string): Promise<Answer<GrantOffer>> {
-  return holdpoint().operations.offerGrant(await requireActor(), { request });
+export async function offerGrant(request: string): Promise<Reply<GrantOffer>> {
+  return read((operations, actor) => operations.offerGrant(actor, { request }));
 }
 
-export async function addGrant(draft: GrantDraft): Promise<Answer<GrantView>> {
-  return holdpoint().operations.addGrant(await requireActor(), draft);
+export async function addGrant(account: Account, draft: GrantDraft): Promise<Reply<GrantView>> {
+  return change(account, (operations, actor) => operations.addGrant(actor, draft), { refresh: false });
 }
 
-export async function revokeGrant(id: string): Promise<Answer<GrantView>> {
-  return refreshed(await holdpoint().operations.revokeGrant(await requireActor(), { id }));
+export async function revokeGrant(account: Account, id: string): Promise<Reply<GrantView>> {
+  return change(account, (operations, actor) => operations.revokeGrant(actor, { id }));
 }

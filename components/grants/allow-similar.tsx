@@ -39,7 +39,7 @@ export function AllowSimilar({ requestId, onDone }: AllowSimilarProps): ReactNod
   if (made?.request === requestId) {
     return (
       <span role="status">
-        Similar requests now pass.{" "}
+        Grant made, for new requests. Any that already wait still need a decision.{" "}
         <Link href={`/grants/${made.id}`} prefetch={false} ref={focus} className="link">
           See the grant
         </Link>

@@ -96,7 +96,7 @@ export function GrantForm({ offer, onCancel, onDone }: GrantFormProps): ReactNod
     event.preventDefault();
     const { request, digest } = offer;
     operation.run(
-      () => addGrant({ request, digest, free: free.map(({ pointer }) => pointer), for: span, uses }),
+      (account) => addGrant(account, { request, digest, free: free.map(({ pointer }) => pointer), for: span, uses }),
       onDone,
     );
   }

@@ -1,9 +1,11 @@
 "use server";
 
-import { refreshed } from "@/components/server/refreshed";
-import { requireActor } from "@/components/server/session";
-import { type Answer, holdpoint } from "@/lib/server/handle";
+import { change } from "@/components/server/action";
+import type { Account, InputOf, Reply } from "@/components/shared/answers";
 
-export async function renewPingUrl(name: string): Promise<Answer<{ pingUrl: string | null }>> {
-  return refreshed(await holdpoint().operations.renewPingUrl(await requireActor(), { name }));
+export async function renewPingUrl(
+  account: Account,
+  input: InputOf<"renewPingUrl">,
+): Promise<Reply<{ pingUrl: string | null }>> {
+  return change(account, (operations, actor) => operations.renewPingUrl(actor, input));
 }

@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
 import { CodeBlock } from "@/components/ui/code-block";
-import { Confirm } from "@/components/ui/confirm";
 import type { JobDetail } from "@/lib/model/types/job";
-import { renewPingUrl } from "./actions";
+import { RenewPing } from "./renew-ping";
 
 /** The two ways to report a job's runs. */
 export function Wiring({
@@ -36,9 +35,7 @@ export function Wiring({
       )}
       {isAdmin && (
         <div>
-          <Confirm verb="Renew" subject={`the ping URL of ${name}`} run={renewPingUrl.bind(null, name)}>
-            The present URL stops working at once. Whatever calls it needs the new one.
-          </Confirm>
+          <RenewPing name={name} pingUrl={pingUrl} />
         </div>
       )}
     </div>

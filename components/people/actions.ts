@@ -1,32 +1,39 @@
 "use server";
 
-import { refreshed } from "@/components/server/refreshed";
-import { requireActor } from "@/components/server/session";
-import { type Answer, holdpoint } from "@/lib/server/handle";
+import { change } from "@/components/server/action";
+import type { Account, InputOf, Reply } from "@/components/shared/answers";
 
-export async function invite(email: string, role: string): Promise<Answer<{ email: string; link?: string }>> {
-  return refreshed(await holdpoint().operations.addUser(await requireActor("/people"), { email, role }));
+export async function invite(
+  account: Account,
+  input: InputOf<"addUser">,
+): Promise<Reply<{ email: string; link?: string }>> {
+  return change(account, (operations, actor) => operations.addUser(actor, input));
 }
 
-export async function changeRole(email: string, role: string): Promise<Answer<{ email: string }>> {
-  return refreshed(await holdpoint().operations.changeRole(await requireActor("/people"), { email, role }));
+export async function changeRole(account: Account, input: InputOf<"changeRole">): Promise<Reply<{ email: string }>> {
+  return change(account, (operations, actor) => operations.changeRole(actor, input));
 }
 
-export async function resetPassword(email: string): Promise<Answer<{ email: string; link?: string }>> {
-  const actor = await requireActor("/people");
-  const answer = await holdpoint().operations.resetPassword(actor, { email });
+export async function resetPassword(
+  account: Account,
+  input: InputOf<"resetPassword">,
+): Promise<Reply<{ email: string; link?: string }>> {
   // Resetting one's own password ends this session, and a refresh would leave the page before the link is seen.
-  return email === actor.email ? answer : refreshed(answer);
+  const refresh = input.email !== account.email;
+  return change(account, (operations, actor) => operations.resetPassword(actor, input), { refresh });
 }
 
-export async function revokeUser(email: string): Promise<Answer<{ email: string }>> {
-  return refreshed(await holdpoint().operations.revokeUser(await requireActor("/people"), { email }));
+export async function revokeUser(account: Account, input: InputOf<"revokeUser">): Promise<Reply<{ email: string }>> {
+  return change(account, (operations, actor) => operations.revokeUser(actor, input));
 }
 
-export async function addToken(email: string): Promise<Answer<{ id: string; token: string }>> {
-  return refreshed(await holdpoint().operations.addToken(await requireActor("/people"), { email }));
+export async function addToken(
+  account: Account,
+  input: InputOf<"addToken">,
+): Promise<Reply<{ id: string; token: string }>> {
+  return change(account, (operations, actor) => operations.addToken(actor, input));
 }
 
-export async function revokeToken(id: string): Promise<Answer<{ id: string }>> {
-  return refreshed(await holdpoint().operations.revokeToken(await requireActor("/people"), { id }));
+export async function revokeToken(account: Account, id: string): Promise<Reply<{ id: string }>> {
+  return change(account, (operations, actor) => operations.revokeToken(actor, { id }));
 }

@@ -24,7 +24,7 @@ export function InviteForm({ provider }: { provider?: string }): ReactNode {
     const element = event.currentTarget;
     setInvited(null);
     run(
-      () => invite(field(form, "email"), field(form, "role")),
+      (account) => invite(account, { email: field(form, "email"), role: field(form, "role") }),
       (person) => {
         element.reset();
         setInvited(person);

@@ -27,6 +27,7 @@ export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
   const [chosen, setChosen] = useState<string | null>(null);
   const [link, setLink] = useState<string | null>(null);
   const { run, busy, problem } = useOperation();
+  const shown = { role: user.role, state };
   const role = chosen ?? user.role;
   const facts = (
     <Facts>
@@ -40,7 +41,12 @@ export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
   if (state === "left") {
     return (
       <Row title={email} badge={<Badge>Left their groups</Badge>} facts={facts}>
-        <Confirm verb="Revoke" subject={email} run={() => revokeUser(email)}>
+        <Confirm
+          verb="Revoke"
+          subject={email}
+          shown={shown}
+          run={(account, asked) => revokeUser(account, { email, shown: asked })}
+        >
           They have no access now. Once revoked, they stay out even if they join a group again.
         </Confirm>
       </Row>
@@ -85,7 +91,7 @@ export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
           busy={busy}
           onClick={() =>
             run(
-              () => changeRole(email, role),
+              (account) => changeRole(account, { email, role, shown }),
               () => setChosen(null),
             )
           }
@@ -97,7 +103,8 @@ export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
         verb={ways.passwords ? "Reset password" : "Reset sign-in"}
         subject={`for ${email}`}
         variant="primary"
-        run={() => resetPassword(email)}
+        shown={shown}
+        run={(account, asked) => resetPassword(account, { email, shown: asked })}
         onDone={(reset) => setLink(reset.link ?? null)}
       >
         {ways.passwords ? "The current password, API tokens and any earlier link" : "API tokens"} stop working, and{" "}
@@ -105,7 +112,12 @@ export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
         {ways.passwords && " You get a one-time link that sets a new password."}
         {ways.provider && " The next single sign-on with this address gets the account."}
       </Confirm>
-      <Confirm verb="Revoke" subject={email} run={() => revokeUser(email)}>
+      <Confirm
+        verb="Revoke"
+        subject={email}
+        shown={shown}
+        run={(account, asked) => revokeUser(account, { email, shown: asked })}
+      >
         {isSelf ? "You are" : "They are"} signed out at once, and the account’s API tokens stop working. Past decisions
         stay in the audit log.
       </Confirm>

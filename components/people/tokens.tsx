@@ -10,14 +10,21 @@ import { Facts, Row, Rows } from "@/components/ui/rows";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { Time } from "@/components/ui/time";
 import { useOperation } from "@/components/ui/use-operation";
-import type { TokenView } from "@/lib/model/types/identity";
+import { useOutcome } from "@/components/ui/use-outcome";
+import type { TokenView, UserView } from "@/lib/model/types/identity";
 import { addToken, revokeToken } from "./actions";
 
-export function Tokens({ tokens, emails, self }: { tokens: TokenView[]; emails: string[]; self: string }): ReactNode {
+export function Tokens({ tokens, people, self }: { tokens: TokenView[]; people: UserView[]; self: string }): ReactNode {
   const [chosen, setChosen] = useState(self);
-  const [created, setCreated] = useState<{ token: string } | null>(null);
+  const [created, setCreated] = useOutcome<{ id: string; token: string }>(({ id }) =>
+    tokens.some((token) => token.id === id),
+  );
   const { run, busy, problem } = useOperation();
-  const owner = emails.includes(chosen) ? chosen : self;
+  const owner = people.find(({ email }) => email === chosen) ?? people.find(({ email }) => email === self);
+
+  function create({ email, role, state }: UserView): void {
+    run((account) => addToken(account, { email, shown: { role, state } }), setCreated);
+  }
 
   return (
     <>
@@ -30,15 +37,15 @@ export function Tokens({ tokens, emails, self }: { tokens: TokenView[]; emails: 
         <div className="flex items-end gap-2">
           <SelectField
             label="Acts as"
-            value={owner}
+            value={owner?.email}
             onChange={(event) => setChosen(event.target.value)}
             className="flex-1 sm:max-w-xs"
           >
-            {emails.map((email) => (
+            {people.map(({ email }) => (
               <option key={email}>{email}</option>
             ))}
           </SelectField>
-          <Button busy={busy} onClick={() => run(() => addToken(owner), setCreated)}>
+          <Button busy={busy} onClick={() => owner && create(owner)}>
             Create token
           </Button>
         </div>
@@ -59,7 +66,7 @@ export function Tokens({ tokens, emails, self }: { tokens: TokenView[]; emails: 
                 </Facts>
               }
             >
-              <Confirm verb="Revoke" subject={`token ${prefix}`} run={() => revokeToken(id)}>
+              <Confirm verb="Revoke" subject={`token ${prefix}`} run={(account) => revokeToken(account, id)}>
                 Whatever uses it to act as {email} is refused from its next call. This cannot be undone.
               </Confirm>
             </Row>

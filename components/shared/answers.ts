@@ -21,3 +21,8 @@ export function unwrap<Value>(answer: Answer<Value>): Value {
   if (answer.ok) return answer.value;
   throw Object.assign(new Error(answer.problem.detail), { digest: answer.problem.code });
 }
+
+/** What the form showed has changed, so sending the same again would be refused again. */
+export function isOutdated(problem: Refusal | null): boolean {
+  return problem?.code === "stale_view" && !problem.account;
+}

@@ -1,18 +1,21 @@
 "use client";
 
-import { type ReactNode, useId, useRef } from "react";
+import { type ReactNode, useId, useRef, useState } from "react";
+import { type Account, isOutdated, type Reply } from "@/components/shared/answers";
 import { Button } from "./button";
 import { Dialog } from "./dialog";
 import { ProblemNotice } from "./notice";
-import { type Send, useOperation } from "./use-operation";
+import { useOperation } from "./use-operation";
 
-interface ConfirmProps<Value> {
+interface ConfirmProps<Value, Shown> {
   /** The text of the button that opens the question, and of the one that says yes. */
   verb: string;
   /** What it is done to; completes the question and the opening button's name. */
   subject: string;
   variant?: "danger" | "primary";
-  run: Send<Value>;
+  /** The version that the page shows. `run` gets it as it was when the question opened, whatever has come since. */
+  shown?: Shown;
+  run: (account: Account, shown: Shown) => Promise<Reply<Value>>;
   onOpen?: () => void;
   onDone?: (value: Value) => void;
   /** The consequences. */
@@ -20,29 +23,36 @@ interface ConfirmProps<Value> {
 }
 
 /** A button that asks first. */
-export function Confirm<Value>({
+export function Confirm<Value, Shown = undefined>({
   verb,
   subject,
   variant = "danger",
+  shown,
   run,
   onOpen,
   onDone,
   children,
-}: ConfirmProps<Value>): ReactNode {
+}: ConfirmProps<Value, Shown>): ReactNode {
   const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
   const operation = useOperation();
+  const [asked, setAsked] = useState(shown);
+  const outdated = isOutdated(operation.problem);
 
   function ask(): void {
+    setAsked(shown);
     onOpen?.();
     dialog.current?.showModal();
   }
 
   function confirm(): void {
-    operation.run(run, (value) => {
-      dialog.current?.close();
-      onDone?.(value);
-    });
+    operation.run(
+      (account) => run(account, asked as Shown),
+      (value) => {
+        dialog.current?.close();
+        onDone?.(value);
+      },
+    );
   }
 
   return (
@@ -56,10 +66,12 @@ export function Confirm<Value>({
         </div>
         {operation.problem && <ProblemNotice problem={operation.problem} className="mt-4" />}
         <div className="mt-5 flex justify-end gap-2">
-          <Button onClick={() => dialog.current?.close()}>Cancel</Button>
-          <Button variant={variant} busy={operation.busy} onClick={confirm}>
-            {verb}
-          </Button>
+          <Button onClick={() => dialog.current?.close()}>{outdated ? "Close" : "Cancel"}</Button>
+          {!outdated && (
+            <Button variant={variant} busy={operation.busy} onClick={confirm}>
+              {verb}
+            </Button>
+          )}
         </div>
       </Dialog>
     </>

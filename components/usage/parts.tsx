@@ -24,7 +24,6 @@ export function Panel({ usage: { from, to }, table, title, lead, rows, none, chi
   const download = (
     <a
       href={withQuery("/usage/export", { table, from, to })}
-      download
       aria-label={`${title} as CSV`}
       className={buttonClass({ variant: "quiet", size: "sm", className: "-my-1" })}
     >

@@ -41,6 +41,10 @@ type Signed<Input, Value> = (actor: UserActor, input: Input) => Promise<Answer<V
 type Asked<Value> = (actor: UserActor) => Promise<Answer<Value>>;
 
 type RunName = { agent: string; run: string };
+/** What the page showed. If one of these values has changed since, the answer is `stale_view`. */
+type AsShown<Values> = { shown: Values };
+type PersonAsShown = { email: string } & AsShown<Pick<UserView, "role" | "state">>;
+type KeyAsShown = { name: string } & AsShown<Pick<AgentView, "prefix">>;
 /** A field that is left out stays as it is; an empty `scope` or `when` lifts that part. */
 type Confinement = { name: string; scope?: string[]; when?: string; dryRun?: boolean };
 
@@ -97,7 +101,7 @@ export interface Operations {
   dismissFindings: Signed<RunName & { upTo: number; note?: string }, RunSummary>;
 
   inspectJobs: Asked<JobDetail[]>;
-  renewPingUrl: Signed<{ name: string }, { pingUrl: string | null }>;
+  renewPingUrl: Signed<{ name: string } & AsShown<{ pingUrl: string | null }>, { pingUrl: string | null }>;
 
   getUsage: Signed<UsageQuery, Usage>;
   exportUsage: Signed<UsageQuery & { table: UsageTable }, AsyncIterable<string>>;
@@ -129,13 +133,13 @@ export interface Operations {
   listAgents: Asked<AgentView[]>;
   /** `expires` and `overlap` are durations such as `90d`. */
   addAgent: Signed<Confinement & { expires?: string }, { name: string; key: string }>;
-  changeAgent: Signed<Confinement, { name: string }>;
+  changeAgent: Signed<Confinement & AsShown<Required<Omit<Confinement, "name">>>, { name: string }>;
   rotateKey: Signed<
-    { name: string; overlap?: string; expires?: string },
+    KeyAsShown & { overlap?: string; expires?: string },
     { name: string; key: string; olderKeysEndAt: string }
   >;
   calibrateAgent: Signed<{ name: string }, Calibration>;
-  revokeAgent: Signed<{ name: string }, { name: string; ended: number }>;
+  revokeAgent: Signed<KeyAsShown, { name: string; ended: number }>;
 
   getAccount: Asked<{ hasPassword: boolean }>;
   /** `session` is the one that stays. */
@@ -143,11 +147,11 @@ export interface Operations {
 
   listUsers: Asked<UserView[]>;
   addUser: Signed<{ email: string; role: string }, { email: string; link?: string }>;
-  changeRole: Signed<{ email: string; role: string }, { email: string }>;
-  resetPassword: Signed<{ email: string }, { email: string; link?: string }>;
-  revokeUser: Signed<{ email: string }, { email: string }>;
+  changeRole: Signed<PersonAsShown & { role: string }, { email: string }>;
+  resetPassword: Signed<PersonAsShown, { email: string; link?: string }>;
+  revokeUser: Signed<PersonAsShown, { email: string }>;
   listTokens: Asked<TokenView[]>;
-  addToken: Signed<{ email: string }, { id: string; token: string }>;
+  addToken: Signed<PersonAsShown, { id: string; token: string }>;
   revokeToken: Signed<{ id: string }, { id: string }>;
 }
 

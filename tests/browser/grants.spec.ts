@@ -65,6 +65,6 @@ test("the inbox offers a grant after an approval, and its keys decide nothing wh
   await readIt(page);
   await page.keyboard.press("a");
   await page.getByRole("button", { name: "Allow", exact: true }).click();
-  await expect(page.getByText("Similar requests now pass.")).toBeVisible();
+  await expect(page.getByText("Any that already wait still need a decision.")).toBeVisible();
   expect((await agent.read(next.id)).status).toBe("pending_approval");
 });

@@ -41,7 +41,7 @@ export default async function PeoplePage(): Promise<ReactNode> {
       >
         <Tokens
           tokens={tokens}
-          emails={users.filter((user) => user.state === "active" || user.state === "invited").map((user) => user.email)}
+          people={users.filter((user) => user.state === "active" || user.state === "invited")}
           self={actor.email}
         />
       </Section>

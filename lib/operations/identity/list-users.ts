@@ -1,13 +1,8 @@
-import type { UserRow } from "@/db/rows";
 import { requireAdmin } from "@/lib/model/permissions";
 import { iso, isoOrNull } from "@/lib/model/time";
 import type { Actor, UserView } from "@/lib/model/types/identity";
 import type { Gate } from "@/lib/records/gate";
-
-function stateOf({ passwordHash, subject, membership, revokedAt }: UserRow): UserView["state"] {
-  if (revokedAt !== null) return membership === "left" ? "left" : "revoked";
-  return passwordHash === null && subject === null ? "invited" : "active";
-}
+import { userState } from "@/lib/records/identity/people";
 
 export async function listUsers(gate: Gate, actor: Actor): Promise<UserView[]> {
   requireAdmin(actor);
@@ -16,7 +11,7 @@ export async function listUsers(gate: Gate, actor: Actor): Promise<UserView[]> {
   return (await read.users()).map((user) => ({
     email: user.email,
     role: user.role,
-    state: stateOf(user),
+    state: userState(user),
     linkExpiresAt: isoOrNull(links.get(user.email)?.expiresAt),
     createdAt: iso(user.createdAt),
     sso: user.membership ? "groups" : user.subject ? "bound" : null,

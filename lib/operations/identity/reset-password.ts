@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { email, parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
+import { shownValues } from "@/lib/model/shown";
 import type { Actor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
@@ -12,8 +13,9 @@ import {
   keepAnAdmin,
   linkTo,
 } from "@/lib/records/identity/credentials";
+import { requireUserAsShown } from "@/lib/records/identity/people";
 
-const person = z.strictObject({ email });
+const person = z.strictObject({ email, shown: shownValues });
 
 /**
  * Ends the password, the bond to the provider's identity, and every session, token and link made under them. Returns
@@ -26,9 +28,10 @@ export async function resetPassword(
   input: unknown,
 ): Promise<{ email: string; link?: string }> {
   requireAdmin(actor);
-  const { email } = parseInput(person, input);
+  const { email, shown } = parseInput(person, input);
   return gate.store.write(async (tx) => {
     const user = await activeUser(tx.q, email);
+    requireUserAsShown(user, shown);
     const at = gate.now();
     const keepsAccess = gate.passwords && actor.kind === "user" && (await isLastAdmin(gate, tx.q, user));
     if (!keepsAccess) {

@@ -1,14 +1,20 @@
 import * as z from "zod";
 import { agentName, parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
+import { shownValues } from "@/lib/model/shown";
 import { HOUR, iso } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import { touchConfig } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
-import { activeAgent, issueKey, span, works } from "@/lib/records/identity/agents";
+import { activeAgent, issueKey, requireKeyAsShown, span, works } from "@/lib/records/identity/agents";
 
-const rotation = z.strictObject({ name: agentName, overlap: span.default(24 * HOUR), expires: span.optional() });
+const rotation = z.strictObject({
+  name: agentName,
+  overlap: span.default(24 * HOUR),
+  expires: span.optional(),
+  shown: shownValues,
+});
 
 /** Gives an agent a new key. Its older ones work for `overlap` at most, so that it can switch without a gap. */
 export async function rotateKey(
@@ -20,6 +26,7 @@ export async function rotateKey(
   const { overlap, expires, ...wanted } = parseInput(rotation, input);
   return gate.store.write(async (tx) => {
     const { name } = await activeAgent(tx.q, wanted.name);
+    await requireKeyAsShown(tx.q, name, wanted.shown);
     const at = gate.now();
     const end = at + overlap;
     for (const older of await tx.q.agentKeys()) {

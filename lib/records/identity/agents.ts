@@ -5,6 +5,7 @@ import type { Tx } from "@/db/writer";
 import { grouped } from "@/lib/model/grouped";
 import { Problem } from "@/lib/model/problem";
 import { AGENT_KEY_PREFIX, newSecret } from "@/lib/model/secrets";
+import { requireAsShown, type ShownValues } from "@/lib/model/shown";
 import { iso, isoOrNull, SPANS } from "@/lib/model/time";
 import type { AuditData } from "@/lib/model/types/audit";
 import type { AgentView } from "@/lib/model/types/identity";
@@ -75,6 +76,12 @@ export async function issueKey(
   const expiresAt = lifeMs === undefined ? null : at + lifeMs;
   await tx.q.saveAgentKey({ hash, agent, prefix, createdAt: at, expiresAt });
   return { key: value, data: { agent, key: prefix, expiresAt: isoOrNull(expiresAt) } };
+}
+
+/** Whoever has just been given a new key must not lose it to an admin who has not seen it. */
+export async function requireKeyAsShown(q: Queries, agent: string, shown: ShownValues): Promise<void> {
+  const newest = (await q.agentKeys()).find((key) => key.agent === agent)?.prefix ?? "";
+  requireAsShown(shown, { prefix: [newest, `${agent} has been given a new key (${newest}…) meanwhile.`] });
 }
 
 export function works({ expiresAt }: Row<"agentKeys">, now: number): boolean {

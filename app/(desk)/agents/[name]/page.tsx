@@ -86,7 +86,7 @@ export default async function AgentPage({ params }: { params: Promise<{ name: st
         lead={canChange && "Rotating makes a new key. The older ones can overlap, so the agent never waits."}
       >
         <Keys keys={agent.state === "revoked" ? [] : keys} />
-        {canChange && <Rotation name={agent.name} />}
+        {canChange && <Rotation name={agent.name} prefix={agent.prefix} />}
       </Section>
     </Page>
   );
