@@ -1,5 +1,8 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { PublicAddress } from "@/components/shell/public-address";
+import { CommandsProvider } from "@/components/ui/command";
+import { holdpoint } from "@/lib/server/handle";
 import "./globals.css";
 
 // Every page needs the running server and its own nonce, so none can be rendered at build time.
@@ -11,9 +14,13 @@ export const metadata: Metadata = {
 };
 
 export default function RootLayout({ children }: { children: ReactNode }): ReactNode {
+  const { publicUrl, publicUrlIsSet, commandsNeedNpx } = holdpoint();
   return (
     <html lang="en">
-      <body>{children}</body>
+      <body>
+        {publicUrlIsSet && <PublicAddress url={publicUrl} />}
+        <CommandsProvider needNpx={commandsNeedNpx}>{children}</CommandsProvider>
+      </body>
     </html>
   );
 }

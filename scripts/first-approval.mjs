@@ -17,7 +17,7 @@ export async function approveAsFirstAdmin(link, use) {
     const page = await browser.newPage();
     await page.goto(link);
     await page.getByLabel("Email").fill("admin@example.com");
-    await page.getByLabel("Password").fill("a password for this check");
+    for (const label of ["Password", "Type it again"]) await page.getByLabel(label).fill("a password for this check");
     await page.keyboard.press("Enter");
     await page.getByRole("button", { name: "Approve", exact: true }).click();
     await use(page);

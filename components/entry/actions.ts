@@ -21,6 +21,9 @@ export async function signIn(_: Refused | null, form: FormData): Promise<Refused
 export async function redeemLink(_: Refused | null, form: FormData): Promise<Refused> {
   const email = field(form, "email");
   const password = field(form, "password");
+  // The page checks this too, but only once its script has loaded.
+  if (field(form, "again") !== password)
+    return { email, problem: { detail: "The two passwords differ. Type them again." } };
   const answer = await holdpoint().operations.redeemLink({
     token: field(form, "token"),
     email: email || undefined,

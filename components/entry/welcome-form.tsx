@@ -3,6 +3,7 @@
 import { type ReactNode, useActionState } from "react";
 import { Button } from "@/components/ui/button";
 import { TextField } from "@/components/ui/field";
+import { NewPassword } from "@/components/ui/new-password";
 import { ProblemNotice } from "@/components/ui/notice";
 import type { LinkView } from "@/lib/model/types/identity";
 import { redeemLink } from "./actions";
@@ -27,16 +28,7 @@ export function WelcomeForm({ token, link }: { token: string; link: LinkView }):
         // Tells a password manager whose password this is.
         <input hidden readOnly autoComplete="username" value={link.email} />
       )}
-      <TextField
-        label="Password"
-        name="password"
-        type="password"
-        autoComplete="new-password"
-        hint="At least 10 characters."
-        minLength={10}
-        required
-        autoFocus={!isSetup}
-      />
+      <NewPassword label="Password" autoFocus={!isSetup} />
       {refused && <ProblemNotice problem={refused.problem} />}
       <Button type="submit" variant="primary" size="lg" busy={busy}>
         {isSetup ? "Create admin" : "Set password"}

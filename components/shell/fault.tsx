@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
+import { Command } from "@/components/ui/command";
 import { DeadEnd } from "./dead-end";
 
 export interface FaultProps {
@@ -15,7 +16,7 @@ export function Fault({ error }: FaultProps): ReactNode {
     return (
       <DeadEnd title="Holdpoint is unavailable" wayOut={wayOut}>
         It cannot use its database right now, and nothing runs meanwhile. It recovers by itself; if this lasts, run{" "}
-        <code>holdpoint doctor</code> on its host.
+        <Command text="holdpoint doctor" /> on its host.
       </DeadEnd>
     );
   }

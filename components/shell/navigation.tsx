@@ -20,17 +20,17 @@ const ON_TABLET = 5;
 
 const TIERS = [
   { from: 0, to: ON_PHONE, inBar: "", inMenu: "hidden" },
-  { from: ON_PHONE, to: ON_TABLET, inBar: "max-md:hidden", inMenu: "md:hidden" },
-  { from: ON_TABLET, to: undefined, inBar: "max-xl:hidden", inMenu: "" },
+  { from: ON_PHONE, to: ON_TABLET, inBar: "@max-3xl:hidden", inMenu: "@3xl:hidden" },
+  { from: ON_TABLET, to: undefined, inBar: "@max-7xl:hidden", inMenu: "" },
 ];
 
 const MENUS = [
-  { from: ON_PHONE, at: "md:hidden" },
-  { from: ON_TABLET, at: "max-md:hidden" },
+  { from: ON_PHONE, at: "@3xl:hidden" },
+  { from: ON_TABLET, at: "@max-3xl:hidden" },
 ];
 
 const TAB =
-  "flex h-11 items-center gap-1.5 border-b-2 border-transparent font-medium text-muted -outline-offset-2 hover:text-ink md:h-12";
+  "flex h-11 items-center gap-1.5 border-b-2 border-transparent font-medium text-muted -outline-offset-2 hover:text-ink @3xl:h-12";
 
 export const MENU_ROW = "min-h-11 rounded-md px-3 hover:bg-sunken";
 
@@ -94,10 +94,10 @@ export function Navigation({ overview, isAdmin, children }: NavigationProps): Re
     );
 
   return (
-    <nav aria-label="Main" className="col-span-2 -mb-px md:col-span-1">
-      <ul className="flex flex-wrap gap-x-3 min-[25rem]:gap-x-5">
+    <nav aria-label="Main" className="col-span-2 -mb-px @3xl:col-span-1">
+      <ul className="flex flex-wrap gap-x-3 @min-[25rem]:gap-x-5 @7xl:flex-nowrap @7xl:gap-x-4">
         {links("inBar", `${TAB} aria-[current]:border-accent aria-[current]:text-ink`)}
-        <li className="ml-auto xl:hidden">
+        <li className="ml-auto @7xl:hidden">
           <button type="button" popoverTarget={menuId} className={`${TAB} relative`}>
             More{" "}
             {MENUS.map(({ from, at }) => (
@@ -111,7 +111,7 @@ export function Navigation({ overview, isAdmin, children }: NavigationProps): Re
             ref={menu}
             id={menuId}
             popover="auto"
-            className="card top-22 right-2 bottom-auto left-auto max-h-[calc(100dvh-6rem)] w-72 p-1.5 text-ink shadow-xl md:top-13"
+            className="card top-22 right-2 bottom-auto left-auto max-h-[calc(100dvh-6rem)] w-72 p-1.5 text-ink shadow-xl @3xl:top-13"
           >
             <ul className="mb-1.5 border-b pb-1.5">
               {links(

@@ -162,6 +162,10 @@ export interface Handle {
   operations: Operations;
   /** The address for links and examples, without a slash at the end. */
   publicUrl: string;
+  /** Whether `HOLDPOINT_URL` names it. Pages then work at no other address. */
+  publicUrlIsSet: boolean;
+  /** True in a clone or a project, where the commands are not on the PATH. */
+  commandsNeedNpx: boolean;
   /** Encrypts the session cookie; the same on every node. */
   cookieSecret: string;
   /** The ways in which people sign in. The provider has a secret, so only its `name` may reach a browser. */

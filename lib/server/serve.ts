@@ -50,6 +50,8 @@ export interface ServeOptions {
 /** How long answers that are on their way may take once everything else has stopped. */
 const LAST_ANSWERS_MS = 2 * SECOND;
 const TEND_MS = 500;
+/** Where a global install puts the command; a project's is in `.bin`. */
+const GLOBAL_COMMAND = /\/bin\/holdpoint$/;
 const MCP_PATH = /^\/mcp\/?(\?|$)/;
 const METRICS_PATH = /^\/metrics(\?|$)/;
 
@@ -137,6 +139,8 @@ export async function serve({
         log.fault(error);
       }),
       publicUrl: gate.publicUrl,
+      publicUrlIsSet: settings.publicUrl !== undefined,
+      commandsNeedNpx: !GLOBAL_COMMAND.test(process.argv[1] ?? ""),
       cookieSecret,
       passwords,
       provider,

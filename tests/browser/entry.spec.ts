@@ -9,6 +9,12 @@ test("the first-run link creates the admin once, and opening it changes nothing"
   await expect(page.locator("input:invalid")).toHaveAttribute("name", "password");
 
   await page.getByLabel("Password").fill("ten chars.");
+  await page.getByLabel("Type it again").fill("ten chars,");
+  await page.getByRole("button", { name: "Create admin" }).click();
+  await expect(page.locator("input:invalid")).toHaveAttribute("name", "again");
+  await page.getByLabel("Show what I type").check();
+  await expect(page.getByLabel("Password")).toHaveAttribute("type", "text");
+  await page.getByLabel("Type it again").fill("ten chars.");
   await page.getByRole("button", { name: "Create admin" }).click();
   await expect(page).toHaveURL("/");
   await expect(page.getByRole("banner")).toContainText("admin@example.com · admin");

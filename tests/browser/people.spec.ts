@@ -10,7 +10,7 @@ async function confirm(page: Page, verb: string, subject: string) {
 
 async function setPassword(page: Page, link: string, password: string) {
   await page.goto(link);
-  await page.getByLabel("Password").fill(password);
+  for (const label of ["Password", "Type it again"]) await page.getByLabel(label).fill(password);
   await page.getByRole("button", { name: "Set password" }).click();
   await expect(page).toHaveURL("/");
 }

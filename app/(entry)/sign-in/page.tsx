@@ -6,6 +6,7 @@ import { SignInForm } from "@/components/entry/sign-in-form";
 import { currentActor } from "@/components/server/session";
 import { localPath, type PageInput, param } from "@/components/shared/inputs";
 import { EntryCard } from "@/components/shell/entry-card";
+import { Command } from "@/components/ui/command";
 import { holdpoint } from "@/lib/server/handle";
 
 export const metadata: Metadata = { title: "Sign in" };
@@ -30,7 +31,7 @@ export default async function SignInPage({ searchParams }: PageInput): Promise<R
               Nobody set up yet? The server prints a link for the first admin when it starts. On its host, this prints
               one too:
             </p>
-            <code className="text-ink">holdpoint user add EMAIL --role admin</code>
+            <Command text="holdpoint user add EMAIL --role admin" />
           </>
         )
       }
