@@ -3,6 +3,9 @@ import { type SQL, sql } from "drizzle-orm";
 /** A request's first entry has the request's own `seq`, and needs no index. A query must repeat this condition. */
 export const LATER_ENTRY = sql`request <> seq`;
 
+/** What people have decided about stopped runs. A query must repeat this condition. */
+export const RUN_DECISION = sql`type in ('run.resumed', 'run.closed')`;
+
 /** Nulls become empty text, which can be compared and which both engines put first. */
 export const AGENT_OF_ENTRY = sql`(case when agent is null then '' else agent end)`;
 export const OUTCOME_OF_ENTRY = sql`(case when outcome is null then '' else outcome end)`;

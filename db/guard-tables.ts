@@ -35,6 +35,8 @@ export function defineGuardTables({ table, index, uniqueIndex, primaryKey, text,
         outputTokens: int("output_tokens").notNull(),
         /** In billionths. */
         modelCost: int("model_cost").notNull(),
+        /** The tokens of models without a price, which `modelCost` leaves out. */
+        unpricedTokens: int("unpriced_tokens").notNull().default(0),
 
         /** The breaker's memory: its latest calls as `mark:seq`, separated by spaces, and when the last one came. */
         recent: text("recent").notNull(),
@@ -48,6 +50,9 @@ export function defineGuardTables({ table, index, uniqueIndex, primaryKey, text,
         stopCode: text("stop_code").$type<"loop" | "injection">(),
         stopRule: text("stop_rule"),
         stopEntry: int("stop_entry"),
+        /** The limit or pause that refused the last thing that it did. Unlike a stop, this needs no person to end it. */
+        haltCode: text("halt_code").$type<"limit" | "paused">(),
+        haltRule: text("halt_rule"),
         /** When it was stopped, for as long as it is listed under Needs attention. */
         attentionAt: int("attention_at"),
         /** The time and rule of its latest finding that nobody has dismissed. */
@@ -81,6 +86,8 @@ export function defineGuardTables({ table, index, uniqueIndex, primaryKey, text,
         /** Why the run could not proceed, if it could not. */
         code: text("code").$type<CauseCode>(),
         rule: text("rule"),
+        /** The injection rule that matched in its content. */
+        findingRule: text("finding_rule"),
         size: int("size").notNull(),
       },
       (t) => [
@@ -98,13 +105,14 @@ export function defineGuardTables({ table, index, uniqueIndex, primaryKey, text,
         rule: text("rule").notNull(),
         source: text("source").$type<FindingSource>().notNull(),
         requestId: text("request_id"),
-        /** Of rule and excerpt: a dismissed line does not raise the alarm again in its run. */
+        /** Of rule and excerpt: a dismissed line does not raise the alarm again for its agent. */
         hash: text("hash").notNull(),
         at: int("at").notNull(),
         dismissedBy: text("dismissed_by"),
       },
       (t) => [
         index("findings_run").on(t.runKey, t.hash),
+        index("findings_dismissed").on(t.hash, t.runKey).where(isNotNull(t.dismissedBy)),
         index("findings_request").on(t.requestId).where(isNotNull(t.requestId)),
       ],
     ),

@@ -1,6 +1,9 @@
-import { isNotNull, isNull } from "drizzle-orm";
+import { isNotNull, isNull, sql } from "drizzle-orm";
 import type { FailureKind, JobOutcome } from "@/lib/model/types/job";
 import type { Bit, Dialect } from "./dialect";
+
+/** The condition of the index of a job's history, which a query must repeat. */
+export const LIVE_JOB_RUN = sql`outcome <> 'dry_run'`;
 
 /** What is remembered of the policy's jobs. */
 export function defineJobTables({ table, index, uniqueIndex, text, int }: Dialect) {
@@ -29,7 +32,7 @@ export function defineJobTables({ table, index, uniqueIndex, text, int }: Dialec
       (t) => [uniqueIndex("jobs_ping").on(t.pingToken)],
     ),
 
-    /** The live runs of jobs, with their outcomes. A dry run has no row. */
+    /** The runs of jobs, with their outcomes. One that starts as a dry run is here for its usage, and is never judged. */
     jobRuns: table(
       "job_runs",
       {
@@ -41,7 +44,7 @@ export function defineJobTables({ table, index, uniqueIndex, text, int }: Dialec
         startedAt: int("started_at").notNull(),
         /** Null while it is running or waiting. */
         endedAt: int("ended_at"),
-        outcome: text("outcome").$type<JobOutcome>().notNull(),
+        outcome: text("outcome").$type<JobOutcome | "dry_run">().notNull(),
         /** When it counts as hung. */
         deadlineAt: int("deadline_at"),
         /** The `seq` of a request that it waits for, and that request's `entry` when it was last looked at. */
@@ -59,7 +62,7 @@ export function defineJobTables({ table, index, uniqueIndex, text, int }: Dialec
       },
       (t) => [
         uniqueIndex("job_runs_run").on(t.run, t.agent),
-        index("job_runs_job").on(t.job, t.seq),
+        index("job_runs_history").on(t.job, t.seq).where(LIVE_JOB_RUN),
         index("job_runs_started").on(t.startedAt),
         index("job_runs_open").on(t.job, t.seq).where(isNull(t.endedAt)),
         index("job_runs_deadline").on(t.deadlineAt).where(isNotNull(t.deadlineAt)),

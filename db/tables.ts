@@ -1,5 +1,5 @@
 import { and, isNotNull } from "drizzle-orm";
-import { AGENT_OF_ENTRY, CELL_INDEXES, LATER_ENTRY, OUTCOME_OF_ENTRY } from "./audit-indexes";
+import { AGENT_OF_ENTRY, CELL_INDEXES, LATER_ENTRY, OUTCOME_OF_ENTRY, RUN_DECISION } from "./audit-indexes";
 import { defineCheckpointTables } from "./checkpoint-tables";
 import type { Bit, Dialect } from "./dialect";
 import { defineErasureTables } from "./erasure-tables";
@@ -70,6 +70,7 @@ export function defineTables(dialect: Dialect) {
       },
       (t) => [
         index("audit_request").on(t.request, t.seq).where(LATER_ENTRY),
+        index("audit_run_decisions").on(t.agent, t.seq).where(RUN_DECISION),
         ...CELL_INDEXES.map(({ name, leading, order }) => {
           const columns = leading.map((column) => t[column]);
           const [head, ...rest] = [...columns, AGENT_OF_ENTRY, OUTCOME_OF_ENTRY, order];

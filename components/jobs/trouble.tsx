@@ -3,10 +3,10 @@ import { LongText } from "@/components/call/long-text";
 import { RunLink } from "@/components/runs/run-link";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
-import type { JobDetail, JobOutcome } from "@/lib/model/types/job";
+import type { JobDetail, JobRunView } from "@/lib/model/types/job";
 import { factsOf, span, zoned } from "./words";
 
-const HEADLINES: Partial<Record<JobOutcome, string>> = {
+const HEADLINES: Partial<Record<JobRunView["outcome"], string>> = {
   invalid_output: "A run’s output was not valid",
   unproven: "A run did not prove itself",
   hung: "A run hung",

@@ -1,19 +1,22 @@
 import type { Tone } from "@/components/ui/badge";
 import { duration } from "@/components/ui/duration";
 import { plural } from "@/components/ui/plural";
-import type { JobOutcome, JobRunView, JobState, JobView } from "@/lib/model/types/job";
+import type { JobRunView, JobState, JobView } from "@/lib/model/types/job";
 
 const STATES: Record<JobState, [Tone, string]> = {
   new: ["neutral", "New"],
   ok: ["ok", "OK"],
   running: ["accent", "Running"],
+  stopped: ["danger", "Stopped"],
+  dry_run: ["warn", "Dry run"],
   late: ["warn", "Late"],
   silent: ["danger", "Silent"],
   failed: ["danger", "Failed"],
 };
 
-export const OUTCOMES: Record<JobOutcome, [Tone, string]> = {
+export const OUTCOMES: Record<JobRunView["outcome"], [Tone, string]> = {
   running: ["accent", "Running"],
+  stopped: ["danger", "Stopped"],
   waiting: ["accent", "Waiting"],
   succeeded: ["ok", "Succeeded"],
   failed: ["danger", "Failed"],

@@ -1,7 +1,9 @@
-import { and, asc, count, desc, eq, inArray, isNotNull, isNull, lte, max, ne, or, sql } from "drizzle-orm";
+import { and, asc, count, desc, eq, inArray, isNotNull, isNull, lte, max, ne, not, or, sql } from "drizzle-orm";
 import { replacing } from "@/db/columns";
 import type { Connection } from "@/db/engine";
+import { LIVE_JOB_RUN } from "@/db/job-tables";
 import type { JobRow, JobRunRow } from "@/db/rows";
+import type { JobOutcome } from "@/lib/model/types/job";
 import type { Status } from "@/lib/model/types/request";
 import { slot, statement } from "./statement";
 
@@ -9,6 +11,8 @@ interface RunName {
   agent: string;
   run: string;
 }
+
+export type LiveJobRunRow = JobRunRow & { outcome: JobOutcome };
 
 /** A run's requests of one action and status. `seq` is the newest of them. */
 export interface RequestGroup {
@@ -50,10 +54,15 @@ export function jobQueries({ db, tables, insert }: Connection) {
     db
       .select()
       .from(jobRuns)
-      .where(eq(jobRuns.job, slot("job")))
+      .where(and(eq(jobRuns.job, slot("job")), LIVE_JOB_RUN))
       .orderBy(desc(jobRuns.seq))
       .limit(slot("limit")),
   );
+  const newestOpen = db
+    .select({ seq: max(jobRuns.seq) })
+    .from(jobRuns)
+    .where(and(isNull(jobRuns.endedAt), LIVE_JOB_RUN))
+    .groupBy(jobRuns.job);
 
   async function requestGroups({ agent, run }: RunName, which: ReturnType<typeof and>): Promise<RequestGroup[]> {
     const { actionKey, status } = requests;
@@ -91,16 +100,19 @@ export function jobQueries({ db, tables, insert }: Connection) {
       (await db.select().from(jobRuns).where(eq(jobRuns.seq, seq)))[0],
     saveJobRun: (row: JobRunRow): Promise<void> =>
       insert("jobRuns", [row], replacing(tables, "jobRuns", "seq", ["job", "agent", "run", "started_at"])),
-    /** Newest first. */
-    jobHistory: (job: string, limit: number): Promise<JobRunRow[]> => history({ job, limit }),
+    /** Newest first, without dry runs. */
+    jobHistory: (job: string, limit: number) => history({ job, limit }) as Promise<LiveJobRunRow[]>,
     /** Running or waiting, newest first. */
-    openJobRuns: async (job: string, limit: number): Promise<JobRunRow[]> =>
+    openJobRuns: async (job: string, limit: number, mode: "live" | "dry" = "live"): Promise<JobRunRow[]> =>
       db
         .select()
         .from(jobRuns)
-        .where(and(eq(jobRuns.job, job), isNull(jobRuns.endedAt)))
+        .where(and(eq(jobRuns.job, job), isNull(jobRuns.endedAt), mode === "live" ? LIVE_JOB_RUN : not(LIVE_JOB_RUN)))
         .orderBy(desc(jobRuns.seq))
         .limit(limit),
+    /** One for each job that has a live run open. */
+    newestOpenJobRuns: async (): Promise<JobRunRow[]> =>
+      db.select().from(jobRuns).where(inArray(jobRuns.seq, newestOpen)),
     overdueJobRuns: (now: number, limit: number): Promise<JobRunRow[]> => overdue({ now, limit }),
     /** Those whose awaited request has changed. */
     stirredJobRuns: (limit: number): Promise<JobRunRow[]> => stirred({ limit }),
@@ -116,6 +128,17 @@ export function jobQueries({ db, tables, insert }: Connection) {
           eq(requests.code, "decision"),
         ),
       ),
+    /** How many of the run's writes really ran, or may have. */
+    async liveWriteCount({ agent, run }: RunName): Promise<number> {
+      const started = inArray(sql`${requests.status} || ''`, [
+        "executing",
+        "completed",
+        "outcome_unknown",
+        "unverified",
+      ]);
+      const writes = and(eq(requests.run, run), sql`${requests.agent} || '' = ${agent}`, eq(requests.readOnly, 0));
+      return (await db.select({ count: count() }).from(requests).where(and(writes, started)))[0]?.count ?? 0;
+    },
     async hasUsage({ agent, run }: RunName): Promise<boolean> {
       const reported = and(eq(steps.run, run), eq(steps.agent, agent), isNotNull(steps.model));
       return (await db.select({ entry: steps.entry }).from(steps).where(reported).limit(1)).length > 0;

@@ -17,9 +17,8 @@ import {
 } from "drizzle-orm";
 import { replacing } from "@/db/columns";
 import type { Connection } from "@/db/engine";
-import type { AuditRow, RequestRow, Row } from "@/db/rows";
+import type { AuditRow, JobRunRow, RequestRow, Row } from "@/db/rows";
 import { HOUR } from "@/lib/model/time";
-import type { JobOutcome } from "@/lib/model/types/job";
 import { slot, statement } from "./statement";
 import type { Piece } from "./usage";
 
@@ -168,7 +167,7 @@ function feedQueries({ db, tables }: Connection) {
       from: number,
       to: number,
       startedAfter: number,
-    ): Promise<{ job: string; outcome: JobOutcome; count: number; last: number }[]> =>
+    ): Promise<{ job: string; outcome: JobRunRow["outcome"]; count: number; last: number }[]> =>
       db
         .select({ job: jobRuns.job, outcome: jobRuns.outcome, count: count(), last: number(max(jobRuns.seq)) })
         .from(jobRuns)

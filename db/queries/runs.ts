@@ -1,7 +1,8 @@
-import { and, asc, count, desc, eq, gt, isNotNull, isNull, lt, lte, notLike } from "drizzle-orm";
+import { and, asc, count, desc, eq, gt, isNotNull, isNull, lt, lte, notLike, sql } from "drizzle-orm";
+import { RUN_DECISION } from "@/db/audit-indexes";
 import type { Connection } from "@/db/engine";
-import type { FindingRow, RunRow, StepRow } from "@/db/rows";
-import { AUTOMATIC_RUN_PREFIX } from "@/lib/model/runs";
+import type { AuditRow, FindingRow, RunRow, StepRow } from "@/db/rows";
+import { AUTOMATIC_RUN_PREFIX, runKey } from "@/lib/model/runs";
 import { statement, when } from "./statement";
 
 export interface RunFilter {
@@ -12,7 +13,7 @@ export interface RunFilter {
 }
 
 export function runQueries({ db, tables, anyOf }: Connection) {
-  const { runs, steps, findings } = tables;
+  const { audit, runs, steps, findings } = tables;
   const byKey = statement(() => db.select().from(runs).where(anyOf(runs.key, "keys")));
   const stepsById = statement(() =>
     db
@@ -37,6 +38,13 @@ export function runQueries({ db, tables, anyOf }: Connection) {
     stoppedRunCount: async (): Promise<number> => (await stopped())[0]?.count ?? 0,
     stoppedRuns: async (limit: number): Promise<RunRow[]> =>
       db.select().from(runs).where(isNotNull(runs.attentionAt)).orderBy(desc(runs.attentionAt)).limit(limit),
+
+    /** The entries that resumed or closed the run, oldest first. */
+    async runDecisions({ agent, name, seq }: RunRow): Promise<AuditRow[]> {
+      const ofAgent = and(RUN_DECISION, eq(audit.agent, agent), gt(audit.seq, seq));
+      const rows = await db.select().from(audit).where(ofAgent).orderBy(asc(audit.seq));
+      return rows.filter(({ data }) => JSON.parse(data).run === name);
+    },
 
     /** Those with any of the ids in any of the runs. */
     stepsById: async (ids: string[], names: string[]): Promise<Pick<StepRow, "agent" | "run" | "id">[]> =>
@@ -68,6 +76,13 @@ export function runQueries({ db, tables, anyOf }: Connection) {
           .from(findings)
           .where(and(eq(findings.runKey, runKey), eq(findings.hash, hash)))
       )[0],
+    /** Whether a person has dismissed this text in any run of the agent. */
+    async isDismissed(agent: string, hash: string): Promise<boolean> {
+      const prefix = runKey(agent, "");
+      const ofAgent = sql`substr(${findings.runKey}, 1, ${prefix.length}) = ${prefix}`;
+      const dismissed = and(eq(findings.hash, hash), isNotNull(findings.dismissedBy), ofAgent);
+      return (await db.select({ entry: findings.entry }).from(findings).where(dismissed).limit(1)).length > 0;
+    },
     /** Returns how many were open. */
     async dismissFindings(runKey: string, upTo: number, person: string): Promise<number> {
       const open = and(eq(findings.runKey, runKey), lte(findings.entry, upTo), isNull(findings.dismissedBy));

@@ -87,7 +87,7 @@ const TOTALS: Total[] = [
   },
 ];
 
-const JOB_STATES: JobState[] = ["new", "ok", "running", "late", "silent", "failed"];
+const JOB_STATES: JobState[] = ["new", "ok", "running", "stopped", "dry_run", "late", "silent", "failed"];
 
 function counter({ name, help, figure, labels, parts, scale = Number }: Total, sums: Sum[]): Metric {
   const labelNames = Object.keys(labels);

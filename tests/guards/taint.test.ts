@@ -73,7 +73,7 @@ describe.each(ENGINES)("injection findings on %s", (engine) => {
     expect(findings.map(({ dismissedBy }) => dismissedBy)).toEqual([null, reviewer.email]);
     expect((await decideRun("r", "dismiss", { upTo: findings[0].entry, note: "Our own log" })).tainted).toBe(false);
     for (const run of ["r", "another"]) await agent.step(run, { content: ATTACK });
-    expect([await write(agent, "r"), await write(agent, "another")]).toEqual([ALLOWED, HELD]);
+    expect([await write(agent, "r"), await write(agent, "another")]).toEqual([ALLOWED, ALLOWED]);
   });
 
   test("a finding in the input stops the run: resumed it stays tainted, and dismissed it is free", async () => {

@@ -1,6 +1,6 @@
 import type { RunEnding } from "./run";
 
-export type JobState = "new" | "ok" | "running" | "late" | "silent" | "failed";
+export type JobState = "new" | "ok" | "running" | "stopped" | "dry_run" | "late" | "silent" | "failed";
 
 /** How successes are reported: each one, in the digest, or not at all. */
 export type JobNotify = "always" | "digest" | "failure";
@@ -16,8 +16,8 @@ export type FailureKind = "passing" | "lasting";
 export interface JobRunView {
   agent: string;
   run: string;
-  /** `waiting` also while a run that has not finished waits for a reviewer. */
-  outcome: JobOutcome;
+  /** `waiting` also while a run that has not finished waits for a reviewer, and `stopped` while a guard stops it. */
+  outcome: JobOutcome | "stopped";
   startedAt: string;
   endedAt: string | null;
   /** Null when the run reported no usage. */

@@ -4,7 +4,8 @@ import { runKey } from "@/lib/model/runs";
 import type { Actor } from "@/lib/model/types/identity";
 import type { JobDetail, JobRunView } from "@/lib/model/types/job";
 import type { Gate } from "@/lib/records/gate";
-import { mapJobs, pingUrlFor } from "@/lib/records/jobs/views";
+import { type JobStatus, readJobStatuses } from "@/lib/records/jobs/states";
+import { jobViews, pingUrlFor } from "@/lib/records/jobs/views";
 import { isProvenByPing } from "@/lib/records/runs/finish";
 
 /** The rest of an output is left to its run's page, which is built for megabytes. */
@@ -36,11 +37,18 @@ async function whyFailed(q: Queries, seq: number | null): Promise<Pick<JobDetail
 export async function inspectJobs(gate: Gate, actor: Actor): Promise<JobDetail[]> {
   requireReader(actor);
   const q = gate.store.read;
-  return mapJobs(gate, async (view, { job, row, policy }) => ({
-    ...view,
-    pingUrl: pingUrlFor(gate, actor, row),
-    provenByPing: isProvenByPing(policy, job),
-    ...(await whyFailed(q, row.failedRun)),
-    lastOutput: await lastOutput(q, view.history),
-  }));
+  const { policy } = await gate.config.current();
+  const shown = await readJobStatuses(gate);
+  const items: JobDetail[] = [];
+  for (const [index, view] of (await jobViews(gate, shown)).entries()) {
+    const { job, row } = shown[index] as JobStatus;
+    items.push({
+      ...view,
+      pingUrl: pingUrlFor(gate, actor, row),
+      provenByPing: isProvenByPing(policy, job),
+      ...(await whyFailed(q, row.failedRun)),
+      lastOutput: await lastOutput(q, view.history),
+    });
+  }
+  return items;
 }

@@ -10,7 +10,7 @@ import { SECOND } from "@/lib/model/time";
 import type { AgentActor } from "@/lib/model/types/identity";
 import type { Job } from "@/lib/policy/read-jobs";
 import { appendAudit } from "@/lib/records/audit/append-audit";
-import { isStale, Stale } from "@/lib/records/config";
+import { type Config, isForcedDry, isStale, Stale } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { agentNamed } from "@/lib/records/identity/agents";
 import { joinJob } from "@/lib/records/jobs/start";
@@ -82,9 +82,18 @@ async function actorOf(tx: Tx, job: Job): Promise<AgentActor> {
 }
 
 /** Without an id, an end belongs to the latest start that had none either. */
-async function runOf(tx: Tx, job: Job, agent: string, { signal, rid }: Ping, at: number): Promise<string> {
+async function runOf(
+  tx: Tx,
+  config: Config,
+  job: Job,
+  agent: string,
+  { signal, rid }: Ping,
+  at: number,
+): Promise<string> {
   if (rid !== undefined) return rid;
-  const open = signal === "start" ? [] : await tx.q.openJobRuns(job.name, HISTORY_LENGTH);
+  if (signal === "start") return RUN_PREFIX + newId(at);
+  const open = await tx.q.openJobRuns(job.name, HISTORY_LENGTH);
+  if (isForcedDry(config, agent)) open.push(...(await tx.q.openJobRuns(job.name, HISTORY_LENGTH, "dry")));
   return open.find((row) => row.agent === agent && row.run.startsWith(RUN_PREFIX))?.run ?? RUN_PREFIX + newId(at);
 }
 
@@ -110,11 +119,11 @@ export async function receivePing(gate: Gate, ping: Ping): Promise<void> {
         appendAudit(tx, { type: "job.logged", data: { job: job.name, agent: actor.name }, ...note });
         return;
       }
-      const name = { agent: actor.name, run: await runOf(tx, job, actor.name, ping, at) };
+      const name = { agent: actor.name, run: await runOf(tx, config, job, actor.name, ping, at) };
       const runs = await Runs.load(tx, [name], at);
       const run = runs.touch(name, at, config);
       if (!ending || run.job !== job.name) {
-        await joinJob(tx, run, job, at);
+        await joinJob(tx, config, run, job, at);
         const data = { ...name, job: job.name, dryRun: run.dryRun === 1, via: "ping" };
         appendAudit(tx, { type: "run.started", data, ...note });
       }

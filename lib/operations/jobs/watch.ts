@@ -1,6 +1,7 @@
 import type { Queries } from "@/db/queries/queries";
 import type { JobRow, JobRunRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
+import { explainStop } from "@/lib/model/cause";
 import { sealText } from "@/lib/model/chain";
 import { SYSTEM } from "@/lib/model/permissions";
 import { iso, spanText, zonedTime } from "@/lib/model/time";
@@ -45,9 +46,16 @@ async function review(tx: Tx, row: JobRunRow, job: Job, at: number): Promise<voi
   }
   const more = await extension(tx.q, row, job, at);
   if (more) return tx.q.saveJobRun({ ...row, ...(await awaiting(tx, more.pending)), deadlineAt: more.deadlineAt });
+  const run = await stageRun(tx, row);
+  const code = run.stopCode ?? run.haltCode;
+  if (code !== null) {
+    const { message } = explainStop({ code, rule: run.stopRule ?? run.haltRule ?? undefined });
+    const problem = `The run did not finish after it was told: ${message}`;
+    return settleRun(tx, { ...row, fault: code }, run, { status: "failed", problems: [problem] }, at);
+  }
   const began = zonedTime(row.startedAt, job.schedule.timezone);
   const problems = [`The run began at ${began}, and has not finished within ${spanText(job.maxRuntimeMs)}.`];
-  await settleRun(tx, row, await stageRun(tx, row), { status: "hung", problems }, at);
+  await settleRun(tx, row, run, { status: "hung", problems }, at);
 }
 
 /**

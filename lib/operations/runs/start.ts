@@ -14,7 +14,7 @@ import { gaugesFor, Tallies } from "@/lib/records/guards/limits";
 import { readReported } from "@/lib/records/guards/results";
 import { jobFor, joinJob } from "@/lib/records/jobs/start";
 import { haltOf, progress } from "@/lib/records/runs/progress";
-import { Runs } from "@/lib/records/runs/runs";
+import { noteHalt, Runs, reopen } from "@/lib/records/runs/runs";
 
 export const startBody = z.strictObject({
   input: exactValue.optional(),
@@ -51,11 +51,11 @@ export async function startRun(gate: Gate, actor: Actor, input: unknown): Promis
       const run = runs.touch(name, at, config);
       // An admin's dry run holds whatever the agent asks for.
       if (!isForcedDry(config, actor.name)) setMode(run, body.dryRun);
-      if (job) await joinJob(tx, run, job, at);
+      reopen(run);
+      if (job) await joinJob(tx, config, run, job, at);
       const data = { ...name, job: run.job ?? undefined, dryRun: run.dryRun === 1 };
       const { seq } = appendAudit(tx, { type: "run.started", actor, at, data, contents: { input: sealed } });
       if (sealed) run.inputEntry = seq;
-      if (run.ending !== "waiting") run.ending = null;
       const raised = screening ? await raise(tx, run, screening) : undefined;
       if (raised) taint(tx, runs, run, raised, { entry: null, requestId: null, at });
       const gauges = gaugesFor(config.policy, { ...name, action: null, at, amounts: {} });
@@ -64,7 +64,9 @@ export async function startRun(gate: Gate, actor: Actor, input: unknown): Promis
         gauges.map(({ key }) => key),
         at,
       );
-      return progress(haltOf(config, runs, name, raised) ?? tallies.full(gauges, "taken"), screening);
+      const stop = haltOf(config, runs, name, raised) ?? tallies.full(gauges, "taken");
+      noteHalt(run, stop);
+      return progress(stop, screening);
     });
   });
 }

@@ -20,7 +20,7 @@ import { readReported } from "@/lib/records/guards/results";
 import type { Screening } from "@/lib/records/guards/screening";
 import { countFired, type Stop } from "@/lib/records/guards/stop";
 import { haltOf, progress } from "@/lib/records/runs/progress";
-import { Runs } from "@/lib/records/runs/runs";
+import { noteHalt, Runs } from "@/lib/records/runs/runs";
 
 const tokens = z.int().min(0).max(1_000_000_000);
 
@@ -111,7 +111,8 @@ async function record(tx: Tx, runs: Runs, tallies: Tallies, reported: Reported):
     data,
     contents: { content, detail: sealText(stop?.detail) },
   });
-  tx.staged.steps.push({ ...step, entry: seq, size, code: stop?.code ?? null, rule: stop?.rule ?? null });
+  const verdict = { code: stop?.code ?? null, rule: stop?.rule ?? null, findingRule: raised?.stop.rule ?? null };
+  tx.staged.steps.push({ ...step, entry: seq, size, ...verdict });
   run.steps++;
   run.modelCalls += kind === "model" ? 1 : 0;
   run.inputTokens += inputTokens;
@@ -119,7 +120,8 @@ async function record(tx: Tx, runs: Runs, tallies: Tallies, reported: Reported):
   run.outputTokens += outputTokens;
   run.modelCost += step.cost ?? 0;
   run.maxVisits = Math.max(run.maxVisits, visits);
-  run.ending = null;
+  if (step.cost === null) run.unpricedTokens += inputTokens + outputTokens;
+  noteHalt(run, stop);
   if (stop) run.riskyEntry ??= seq;
   if (stop && !halt) countFired(tx, agent, loop ? "breaker" : "limit");
   if (raised) taint(tx, runs, run, raised, { entry: seq, requestId: null, at });
@@ -178,7 +180,7 @@ export async function reportStep(gate: Gate, actor: Actor, input: unknown): Prom
   return gate.config.use(actor, async (config) => {
     const from = { agent: actor.name, source: "step" } as const;
     const { sealed: content, screening } = await readReported(gate, config, from, body.content);
-    const blank = { entry: 0, size: 0, code: null, rule: null };
+    const blank = { entry: 0, size: 0, code: null, rule: null, findingRule: null };
     const step = {
       ...blank,
       agent: actor.name,

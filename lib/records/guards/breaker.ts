@@ -3,6 +3,7 @@ import type { Tx } from "@/db/writer";
 import { cycleIn, longestRepeat, MAX_CYCLE, resultsUnchanged } from "@/lib/guards/breaker";
 import { isAutomatic } from "@/lib/model/runs";
 import { MINUTE } from "@/lib/model/time";
+import { stopNotice } from "@/lib/records/runs/runs";
 import type { Stop } from "./stop";
 
 export type Loop = Stop & { code: "loop" };
@@ -13,9 +14,7 @@ const WATCHED_REPEATS = 10;
 const MARK_LENGTH = 10;
 
 function nextSteps(run: RunRow): string {
-  return isAutomatic(run.name)
-    ? "Do something else, or wait two minutes."
-    : "The run is stopped until a person resumes it.";
+  return isAutomatic(run.name) ? "Do something else, or wait two minutes." : stopNotice(run);
 }
 
 /** Adds a call to the run's memory. Returns the remembered calls if they end in a repetition, which is rare. */

@@ -8,11 +8,11 @@ import { isAutomatic } from "@/lib/model/runs";
 import { iso } from "@/lib/model/time";
 import type { FindingView } from "@/lib/model/types/guard";
 import { appendAudit } from "@/lib/records/audit/append-audit";
-import type { Runs } from "@/lib/records/runs/runs";
+import { type Runs, stopNotice } from "@/lib/records/runs/runs";
 import type { Alarm, Screening } from "./screening";
 import { countFired, type Stop } from "./stop";
 
-/** A screening less what a person has dismissed in this run. */
+/** A screening less what a person has dismissed for this agent. */
 export interface Raised {
   screening: Screening;
   /** Those that the run has not had before. */
@@ -31,8 +31,8 @@ export async function raise(tx: Tx, run: RunRow, screening: Screening): Promise<
   for (const alarm of screening.alarms) {
     const isIt = (row: FindingRow): boolean => row.runKey === run.key && row.hash === alarm.hash;
     const known = tx.staged.findings.find(isIt) ?? (await tx.q.finding(run.key, alarm.hash));
+    if (known ? known.dismissedBy : await tx.q.isDismissed(run.agent, alarm.hash)) continue;
     if (!known) fresh.set(alarm.hash, alarm);
-    if (known?.dismissedBy) continue;
     rule ??= alarm.rule;
     // Whoever resumed the run let it go on with that finding, and the agent will send the same text again.
     const wasResumed = known && run.resumes > 0;
@@ -44,7 +44,7 @@ export async function raise(tx: Tx, run: RunRow, screening: Screening): Promise<
   // The line itself is not repeated: this goes back to a model.
   const place = PLACES[screening.source];
   const what = rule === UNREAD_RULE ? `It has not read ${place}.` : `Rule ${rule} matched in ${place}.`;
-  const next = isAutomatic(run.name) ? "Leave that text out." : "The run is stopped until a person resumes it.";
+  const next = isAutomatic(run.name) ? "Leave that text out." : stopNotice(run);
   const detail = blocks ? `${what} ${next}` : what;
   return { screening, fresh: [...fresh.values()], stop: { code: "injection", rule, detail }, blocks };
 }

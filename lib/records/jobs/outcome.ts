@@ -4,12 +4,13 @@ import { seal, sealText } from "@/lib/model/chain";
 import { SYSTEM } from "@/lib/model/permissions";
 import { runKey } from "@/lib/model/runs";
 import type { JobOutcome } from "@/lib/model/types/job";
+import type { Job } from "@/lib/policy/read-jobs";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Proof } from "./proof";
 
 type Verdict = Omit<Proof, "status"> & { status: Exclude<JobOutcome, "running" | "lost"> };
 
-const FAILURES: JobOutcome[] = ["failed", "invalid_output", "unproven", "hung"];
+const FAILURES: JobRunRow["outcome"][] = ["failed", "invalid_output", "unproven", "hung"];
 
 /** The run's own row, staged to be stored. */
 export async function stageRun(tx: Tx, { agent, run }: JobRunRow): Promise<RunRow> {
@@ -35,6 +36,7 @@ function whyFailed({ exitCode, failure, fault, attempts }: JobRunRow, run: RunRo
   if (verdict.status === "invalid_output") return "Its output does not fit the schema.";
   if (verdict.status !== "failed") return verdict.problems.join(" ");
   if (run.stopCode !== null) return "A guard stopped the run.";
+  if (run.haltCode !== null && run.finishEntry === null) return verdict.problems.join(" ");
   const facts = [
     fault && fault !== "exit_code" && fault.replaceAll("_", " "),
     exitCode && `exit code ${exitCode}`,
@@ -92,6 +94,7 @@ function announceSuccess(tx: Tx, job: JobRow, row: JobRunRow, at: number): numbe
  * judged again is announced again only if it has gone from failure to success, or the other way.
  */
 export async function settleRun(tx: Tx, row: JobRunRow, run: RunRow, verdict: Verdict, at: number): Promise<void> {
+  if (row.outcome === "dry_run") return tx.q.saveJobRun({ ...row, endedAt: at });
   const { status } = verdict;
   const job = (await tx.q.job(row.job)) as JobRow;
   let { problemsEntry } = row;
@@ -110,6 +113,15 @@ export async function settleRun(tx: Tx, row: JobRunRow, run: RunRow, verdict: Ve
     problemsEntry,
     tokens: await tokensOf(tx, run),
   });
+}
+
+/** A resumed run has a whole `maxRuntime` again, also if that ran out while the run was stopped. */
+export async function watchAgain(tx: Tx, run: RunRow, job: Job, at: number): Promise<void> {
+  const row = await tx.q.jobRun({ agent: run.agent, run: run.name });
+  if (!row || row.outcome === "dry_run" || run.finishEntry !== null) return;
+  run.ending = null;
+  const watched = { outcome: "running", endedAt: null, problemsEntry: null } as const;
+  await tx.q.saveJobRun({ ...row, ...watched, deadlineAt: at + job.maxRuntimeMs });
 }
 
 /** Stops watching a run, and blames nobody. If it still finishes, it is judged then. */

@@ -5,6 +5,7 @@ import { Problem } from "@/lib/model/problem";
 import { isAutomatic } from "@/lib/model/runs";
 import type { Policy } from "@/lib/policy/policy";
 import type { Job } from "@/lib/policy/read-jobs";
+import { type Config, isForcedDry } from "@/lib/records/config";
 
 /** The job, if this agent may run it. */
 export function jobFor({ jobs }: Policy, agent: string, name: string): Job {
@@ -30,14 +31,16 @@ function refuseReuse(run: RunRow, job: Job): void {
 }
 
 /** Makes a run a job's run, with the audit entry that comes next. Repeating it counts as no further start. */
-export async function joinJob(tx: Tx, run: RunRow, job: Job, at: number): Promise<void> {
+export async function joinJob(tx: Tx, config: Config, run: RunRow, job: Job, at: number): Promise<void> {
   refuseReuse(run, job);
   if (run.job !== null) return;
   run.job = job.name;
-  if (run.dryRun) return;
-  const row = (await tx.q.job(job.name)) as JobRow;
-  const next = job.timetable.afterStart(at);
-  await tx.q.saveJob({ ...row, silent: 0, dueAt: next && Math.max(next, row.dueAt ?? 0) });
+  // Under an admin's dry run, the scheduler has done its part. A dry run that the agent asks for is only a trial.
+  if (!run.dryRun || isForcedDry(config, run.agent)) {
+    const row = (await tx.q.job(job.name)) as JobRow;
+    const next = job.timetable.afterStart(at);
+    await tx.q.saveJob({ ...row, silent: 0, dueAt: next && Math.max(next, row.dueAt ?? 0) });
+  }
   await tx.q.saveJobRun({
     seq: tx.state.seq + 1,
     job: job.name,
@@ -45,8 +48,8 @@ export async function joinJob(tx: Tx, run: RunRow, job: Job, at: number): Promis
     run: run.name,
     startedAt: at,
     endedAt: null,
-    outcome: "running",
-    deadlineAt: at + job.maxRuntimeMs,
+    outcome: run.dryRun ? "dry_run" : "running",
+    deadlineAt: run.dryRun ? null : at + job.maxRuntimeMs,
     awaits: null,
     awaitsEntry: null,
     problemsEntry: null,

@@ -1,30 +1,41 @@
+import { setImmediate } from "node:timers/promises";
+import type { LiveJobRunRow } from "@/db/queries/jobs";
 import type { Queries } from "@/db/queries/queries";
-import type { JobRow, JobRunRow } from "@/db/rows";
+import type { JobRow } from "@/db/rows";
+import { runKey } from "@/lib/model/runs";
 import { iso, isoOrNull } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
-import type { JobRunView, JobState, JobView } from "@/lib/model/types/job";
-import type { Policy } from "@/lib/policy/policy";
+import type { JobRunView, JobView } from "@/lib/model/types/job";
 import type { Job } from "@/lib/policy/read-jobs";
 import type { Gate } from "@/lib/records/gate";
+import { isStopped } from "@/lib/records/runs/runs";
 import { recentTokens } from "@/lib/records/usage/between";
 import { reviewsOf } from "./proof";
+import type { JobStatus } from "./states";
 
 export const HISTORY_LENGTH = 20;
 export const PING_ROOT = "/ping";
+
+const JOBS_PER_TURN = 10;
 
 /** Whoever has it can report a success, which is more than reading. */
 export function pingUrlFor({ publicUrl }: Gate, actor: Actor, { pingToken }: JobRow): string | null {
   return actor.kind === "user" && actor.role === "auditor" ? null : `${publicUrl}${PING_ROOT}/${pingToken}`;
 }
 
-async function runView(q: Queries, row: JobRunRow): Promise<JobRunView> {
+async function currentOutcome(q: Queries, row: LiveJobRunRow): Promise<JobRunView["outcome"]> {
+  if (row.outcome !== "running") return row.outcome;
+  if ((await q.runsByKey([runKey(row.agent, row.run)])).some(isStopped)) return "stopped";
+  return (await reviewsOf(q, row)).pending === undefined ? "running" : "waiting";
+}
+
+async function runView(q: Queries, row: LiveJobRunRow): Promise<JobRunView> {
   const { agent, run, tokens, exitCode, failure, fault, attempts } = row;
-  const isHeld = row.outcome === "running" && (await reviewsOf(q, row)).pending !== undefined;
   const times = { startedAt: iso(row.startedAt), endedAt: isoOrNull(row.endedAt) };
   return {
     agent,
     run,
-    outcome: isHeld ? "waiting" : row.outcome,
+    outcome: await currentOutcome(q, row),
     ...times,
     tokens,
     exitCode,
@@ -34,30 +45,18 @@ async function runView(q: Queries, row: JobRunRow): Promise<JobRunView> {
   };
 }
 
-/** A failure shows until a run that began after it is under way, and a missed start whatever is under way. */
-function stateOf(row: JobRow, isLate: boolean, newestOpen: JobRunRow | undefined): JobState {
-  if (row.silent) return "silent";
-  if (row.failedAt !== null && !(newestOpen && newestOpen.startedAt > row.failedAt)) return "failed";
-  if (isLate) return "late";
-  if (newestOpen) return "running";
-  // A new schedule ends a silence, and downtime may swallow the run that ended one. Neither is proof.
-  return row.succeededAt === null || row.alarmed ? "new" : "ok";
-}
-
 function nextAfterMissed({ schedule, timetable }: Job, missedAt: number, now: number): number | null {
   return timetable.after("everyMs" in schedule ? now - ((now - missedAt) % schedule.everyMs) : now);
 }
 
 async function jobView(
   gate: Gate,
-  job: Job,
-  row: JobRow,
+  { job, row, state, missedAt }: JobStatus,
   { byJob, total }: Awaited<ReturnType<typeof recentTokens>>,
 ): Promise<JobView> {
   const q = gate.store.read;
   const now = gate.now();
   const { name, agent, description, schedule, graceMs, maxRuntimeMs, requires, notify } = job;
-  const missedAt = row.dueAt !== null && row.dueAt < now ? row.dueAt : null;
   const open = await q.openJobRuns(name, HISTORY_LENGTH);
   const history = await Promise.all((await q.jobHistory(name, HISTORY_LENGTH)).map((run) => runView(q, run)));
   const failed = row.failedRun === null ? undefined : await q.jobRunBySeq(row.failedRun);
@@ -66,7 +65,7 @@ async function jobView(
     name,
     agent,
     description,
-    state: stateOf(row, missedAt !== null, open[0]),
+    state,
     waiting: open.some(({ awaits }) => awaits !== null) || history.some(({ outcome }) => outcome === "waiting"),
     schedule,
     graceMs,
@@ -76,32 +75,22 @@ async function jobView(
     nextAt: isoOrNull(missedAt === null ? row.dueAt : nextAfterMissed(job, missedAt, now)),
     missedAt: isoOrNull(missedAt),
     lastSuccessAt: isoOrNull(row.succeededAt),
-    failedRun: failed ? await runView(q, failed) : null,
+    failedRun: failed ? await runView(q, failed as LiveJobRunRow) : null,
     history,
     tokens,
     tokenShare: tokens === null ? null : tokens / (total || 1),
   };
 }
 
-/** Goes through the policy's jobs in its own order. */
-export async function mapJobs<Result>(
-  gate: Gate,
-  show: (view: JobView, sources: { job: Job; row: JobRow; policy: Policy }) => Result | Promise<Result>,
-): Promise<Result[]> {
-  const { policy } = await gate.config.current();
-  if (policy.jobs.size === 0) return [];
-  const rows = new Map((await gate.store.read.jobs()).map((row) => [row.name, row]));
+/** Each job with its runs and tokens. It holds no ping URL, and nothing that a run wrote. */
+export async function jobViews(gate: Gate, statuses: JobStatus[]): Promise<JobView[]> {
+  if (statuses.length === 0) return [];
   const tokens = await recentTokens(gate);
-  const results: Result[] = [];
-  for (const job of policy.jobs.values()) {
-    // A policy that was applied between the two reads may have taken the row away.
-    const row = rows.get(job.name);
-    if (row) results.push(await show(await jobView(gate, job, row, tokens), { job, row, policy }));
+  const views: JobView[] = [];
+  for (const status of statuses) {
+    // SQLite answers at once, so a long list would keep the event loop from the agents.
+    if (views.length % JOBS_PER_TURN === 0) await setImmediate();
+    views.push(await jobView(gate, status, tokens));
   }
-  return results;
-}
-
-/** How every job stands. It holds no ping URL, and nothing that a run wrote. */
-export function jobViews(gate: Gate): Promise<JobView[]> {
-  return mapJobs(gate, (view) => view);
+  return views;
 }

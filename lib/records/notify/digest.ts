@@ -2,9 +2,9 @@ import type { JobRunRow } from "@/db/rows";
 import { isTroubled } from "@/lib/messages/digest";
 import { DAY, iso } from "@/lib/model/time";
 import type { Digest } from "@/lib/model/types/channel";
-import type { JobOutcome } from "@/lib/model/types/job";
 import type { Policy } from "@/lib/policy/policy";
 import type { Gate } from "@/lib/records/gate";
+import { readJobStatuses } from "@/lib/records/jobs/states";
 import { jobViews } from "@/lib/records/jobs/views";
 import { usageBetween } from "@/lib/records/usage/between";
 import { type Draft, MAX_ITEMS, waitingCount, withoutSecrets } from "./draft";
@@ -24,24 +24,24 @@ async function jobsPart(
 ): Promise<Pick<Digest, "jobs" | "moreJobs"> & { output?: string }> {
   const q = gate.store.read;
   const ended = await q.jobOutcomesBetween(from, to, from - LONGEST_RUN_MS);
-  const endings = (name: string, counts: (outcome: JobOutcome) => boolean): typeof ended =>
+  const endings = (name: string, counts: (outcome: JobRunRow["outcome"]) => boolean): typeof ended =>
     ended.filter(({ job, outcome }) => job === name && counts(outcome));
   const total = (rows: typeof ended): number => rows.reduce((sum, { count }) => sum + count, 0);
-  const views = (await jobViews(gate))
-    .filter((view) => view.notify !== "failure" || isTroubled(view))
+  const statuses = (await readJobStatuses(gate))
+    .filter((status) => status.job.notify !== "failure" || isTroubled(status))
     .sort((one, other) => Number(isTroubled(other)) - Number(isTroubled(one)));
   const jobs = [];
   const outputs = [];
-  for (const { name, state, tokenShare, notify } of views.slice(0, MAX_JOBS)) {
+  for (const { name, state, tokenShare, notify } of await jobViews(gate, statuses.slice(0, MAX_JOBS))) {
     const good = endings(name, (outcome) => outcome === "succeeded");
-    const bad = endings(name, (outcome) => outcome !== "succeeded" && outcome !== "lost");
+    const bad = endings(name, (outcome) => !["succeeded", "lost", "dry_run"].includes(outcome));
     jobs.push({ name, state, succeeded: total(good), failed: total(bad), tokenShare });
     if (!good[0] || notify !== "digest" || !policy.jobs.get(name)?.includeOutput) continue;
     const { agent, run } = (await q.jobRunBySeq(good[0].last)) as JobRunRow;
     const output = await outputOf(q, agent, run, MAX_OUTPUT_LENGTH);
     if (output) outputs.push(`${name}: ${output}`);
   }
-  return { jobs, moreJobs: views.length - jobs.length, output: outputs.join("\n\n") || undefined };
+  return { jobs, moreJobs: statuses.length - jobs.length, output: outputs.join("\n\n") || undefined };
 }
 
 /** Null when there is nothing to tell. It may write, so call it outside a unit. */

@@ -12,7 +12,7 @@ import { type Config, isForcedDry } from "@/lib/records/config";
 import { raise, taint } from "@/lib/records/guards/findings";
 import type { Gauge } from "@/lib/records/guards/limits";
 import { countFired } from "@/lib/records/guards/stop";
-import type { Runs } from "@/lib/records/runs/runs";
+import { noteHalt, type Runs, reopen } from "@/lib/records/runs/runs";
 import { LEASE_MS, startAttempt } from "./attempts";
 import { flag } from "./equals";
 import { firstStatus, type Standing } from "./first-status";
@@ -150,7 +150,8 @@ export async function admit(tx: Tx, placed: Placed, standing: Standing): Promise
   standing.equals.add(row);
 
   run.requests++;
-  run.ending = null;
+  reopen(run);
+  if (status !== "blocked" || code === "limit" || code === "paused") noteHalt(run, first);
   if (code !== "rule" || row.effect !== "allow") run.riskyEntry ??= row.seq;
   const guard = first.loop ? "breaker" : GUARDS[code];
   if (guard) countFired(tx, row.agent, guard);

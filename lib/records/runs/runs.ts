@@ -40,6 +40,29 @@ export async function storedStop(q: Queries, { stopCode, stopRule, stopEntry }: 
   return { code: stopCode, rule: stopRule ?? undefined, detail: detail && JSON.parse(detail) };
 }
 
+/** A job's run often ends at its stop, and then nobody can resume it. */
+export function stopNotice({ job }: RunRow): string {
+  return job === null ? "The run is stopped until a person resumes it." : "The run is stopped for a person to review.";
+}
+
+/** Notes how the run's latest start, step or request was answered. An automatic run is many tasks, and never halts. */
+export function noteHalt(run: RunRow, stop: Stop | undefined): void {
+  // A limit without a name is one request whose cost is unknown.
+  const halt = stop?.code === "paused" || (stop?.code === "limit" && stop.rule) ? stop.code : null;
+  run.haltCode = isAutomatic(run.name) ? null : (halt as RunRow["haltCode"]);
+  run.haltRule = run.haltCode && (stop?.rule ?? null);
+}
+
+/** A guard has stopped the run until a person decides, or a limit or pause has halted it before its end. */
+export function isStopped({ stopCode, haltCode, ending }: RunRow): boolean {
+  return stopCode !== null || (haltCode !== null && ending === null);
+}
+
+/** A start or a request shows that a finished run goes on. A job's run keeps its outcome until it is judged again. */
+export function reopen(run: RunRow): void {
+  if (run.job === null) run.ending = null;
+}
+
 /** Lets a stopped run go on. The breaker forgets its calls and visits, or it would stop it again at once. */
 export function liftStop(
   tx: Tx,
@@ -149,6 +172,7 @@ function newRun({ agent, run }: RunName, seq: number, at: number): RunRow {
     cachedInputTokens: 0,
     outputTokens: 0,
     modelCost: 0,
+    unpricedTokens: 0,
     recent: "",
     lastCallAt: 0,
     maxRepeats: 0,
@@ -157,6 +181,8 @@ function newRun({ agent, run }: RunName, seq: number, at: number): RunRow {
     stopCode: null,
     stopRule: null,
     stopEntry: null,
+    haltCode: null,
+    haltRule: null,
     attentionAt: null,
     taintedAt: null,
     taintRule: null,
