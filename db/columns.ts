@@ -23,7 +23,7 @@ export function layoutOf(tables: Tables, name: TableName): Layout {
 }
 
 /** Contents run to megabytes a row; all other rows are small. */
-export function rowsPerPiece(table: TableName): number {
+export function rowsPerPiece(table: string): number {
   return table === "contents" ? 32 : 2000;
 }
 

@@ -1,8 +1,9 @@
 import { Problem } from "@/lib/model/problem";
+import { layoutOf } from "./columns";
 import { type Engine, SHREDDED } from "./engine";
 import { unavailable } from "./errors";
 import { type Queries, queriesFor } from "./queries/queries";
-import type { ContentRow, StateRow, TableName } from "./rows";
+import type { ContentRow, Row, StateRow, TableName } from "./rows";
 
 export async function requireEmpty(q: Queries): Promise<StateRow> {
   const state = await q.state();
@@ -42,7 +43,10 @@ export async function copyDatabase(
     await connection.exec("delete from credentials; delete from sign_ins");
     // The search index is the engine's own. Without its cursor, the copy builds it anew.
     const names = (Object.keys(connection.tables) as TableName[]).filter((name) => name !== "searchCursor");
-    for await (const { table, rows } of source.snapshot(names)) {
+    const selections = names.map((table) => ({ table, select: layoutOf(connection.tables, table).select }));
+    for await (const piece of source.snapshot(selections)) {
+      const { table } = piece.selection;
+      const rows = piece.rows as Row<TableName>[];
       if (table === "state") state = (rows[0] as StateRow | undefined) ?? state;
       else await connection.insert<TableName>(table, table === "contents" ? stored(rows as ContentRow[]) : rows);
     }

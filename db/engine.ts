@@ -17,11 +17,18 @@ export interface Connection {
   exec(statements: string): Promise<void>;
   /** Like `exec`, for what takes longer the more is stored: no time limit applies. */
   execUntimed(statements: string): Promise<void>;
+  hasTable(name: string): Promise<boolean>;
   search: SearchIndex;
   /** The same for all connections of an engine, with the one from which the index is read. */
   waiting: { index: WaitingIndex; reader(): Connection };
   /** Takes contents away, as thoroughly as the engine can. */
   shred(keys: ContentKey[]): Promise<void>;
+}
+
+/** A query that reads one table. */
+export interface Selection {
+  table: string;
+  select: string;
 }
 
 export interface Transactions {
@@ -46,10 +53,14 @@ export interface Engine extends Transactions {
   overlaps: boolean;
   /** Hints that another process has committed. They can be lost, and SQLite gives none. */
   listen(hint: () => void): void;
-  /** Every row of the given tables as of one moment, in pieces of bounded size. */
-  snapshot(tables: TableName[]): AsyncIterable<{ table: TableName; rows: Row<TableName>[] }>;
+  /** Every row that the selections give as of one moment, in pieces of bounded size. */
+  snapshot<Selected extends Selection>(selections: Selected[]): AsyncIterable<{ selection: Selected; rows: object[] }>;
   /** Takes what was shredded out of the files, where the engine can. False if a reader or writer was in the way. */
   scrub(): Promise<boolean>;
+  /** Makes the main file whole without the files beside it, if there is one and nobody is in the way. */
+  flush(): Promise<void>;
+  /** Fails with `unavailable` if the database's files were deleted or replaced since they were opened. */
+  requireFiles(): void;
   /** What the engine finds wrong with its own storage or durability. */
   check(): Promise<string[]>;
   close(): Promise<void>;

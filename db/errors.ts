@@ -18,7 +18,7 @@ export function unavailable(error: unknown): Problem {
 export function commitUnknown(error: unknown): Problem {
   const problem = new Problem(
     "unavailable",
-    "The database failed while it stored this, which may or may not have taken effect. Try again shortly; send a submission with the same Idempotency-Key.",
+    "The database failed while it stored this, which may or may not have taken effect. Look at the result before you try again.",
     { retryAfterSeconds: 1 },
   );
   problem.cause = unavailable(error).cause;

@@ -1,13 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { Problem } from "@/lib/model/problem";
 import type { Engine } from "./engine";
-import { unavailable } from "./errors";
-import { migrate } from "./migrate";
+import { type Location, type OpenOptions, openEngine } from "./open";
 import { type Queries, queriesFor } from "./queries/queries";
-import { type Batch, type Commit, type Tx, Writer } from "./writer";
+import { type Batch, type Commit, type Tx, type WriteCheck, Writer } from "./writer";
 
-/** A SQLite file, or a PostgreSQL database. Commits to a `throwAway` file do not wait for the disk. */
-export type Location = { file: string; throwAway?: boolean } | { url: string };
+export { type Location, openEngine };
 
 export interface Store {
   engine: Engine;
@@ -23,29 +20,13 @@ export interface Store {
   /** Like `batch`, for a write that may be lost. All writes that are asked for after it see it. */
   later<Input>(batch: Batch<Input, unknown>, input: Input): void;
   onCommit(listener: (commit: Commit) => void): void;
+  /** Sets the check with which every transaction begins. */
+  checkBeforeWrites(check: WriteCheck): void;
   /** Whether a write has failed since the last good `probe`. */
   failing(): boolean;
   /** Fails with `unavailable` unless the database takes a write of some size. It leaves nothing behind. */
   probe(): Promise<void>;
   close(): Promise<void>;
-}
-
-/** Opens the database in the current format. Each driver is loaded only when it is used. */
-export async function openEngine(location: Location): Promise<Engine> {
-  let engine: Engine | undefined;
-  try {
-    engine =
-      "url" in location
-        ? await (await import("./postgres/engine")).openPostgres(location.url)
-        : await (await import("./sqlite/engine")).openSqlite(location.file, location.throwAway);
-    await migrate(engine);
-    return engine;
-  } catch (error) {
-    await engine?.close();
-    if (error instanceof Problem) throw error;
-    const name = "url" in location ? "the PostgreSQL database" : location.file;
-    throw new Problem("unusable_database", `Cannot open ${name}: ${unavailable(error).cause}`);
-  }
 }
 
 /** More than a request needs: a disk that is full for those still has room for a change of one page. */
@@ -56,8 +37,8 @@ const probeOnce: Batch<null, null> = async (tx, askers) => {
   return askers;
 };
 
-export async function openStore(location: Location): Promise<Store> {
-  const engine = await openEngine(location);
+export async function openStore(location: Location, options?: OpenOptions): Promise<Store> {
+  const engine = await openEngine(location, options);
   const listeners: ((commit: Commit) => void)[] = [];
   const writer = new Writer(engine, (commit) => {
     engine.reader.waiting.index.follow(commit.before, commit.state, commit.requests);
@@ -70,6 +51,9 @@ export async function openStore(location: Location): Promise<Store> {
     batch: (batch, input) => writer.submit(batch, input, true),
     later: (batch, input) => writer.submitLater(batch, input),
     onCommit: (listener) => void listeners.push(listener),
+    checkBeforeWrites(check) {
+      writer.check = check;
+    },
     failing: () => writer.failed,
     async probe() {
       await writer.submit(probeOnce, null, false);

@@ -1,9 +1,25 @@
 import { Problem } from "@/lib/model/problem";
 import { type Connection, type Engine, type Transactions, Undone } from "./engine";
 import { commitUnknown, unavailable } from "./errors";
-import { adopt, type Batch, type Commit, type Job, type Open, readState, run, saveState, stepsOf } from "./transaction";
+import { type Queries, queriesFor } from "./queries/queries";
+import type { StateRow } from "./rows";
+import {
+  adopt,
+  type Batch,
+  type Commit,
+  type Job,
+  type Open,
+  readState,
+  run,
+  saveState,
+  stepsOf,
+  type Tx,
+} from "./transaction";
 
 export type { Batch, Commit, Tx } from "./transaction";
+
+/** Sees the database under the lock. It may return a repair, which then runs first in the same transaction. */
+export type WriteCheck = (q: Queries, state: StateRow) => Promise<((tx: Tx) => Promise<void>) | undefined>;
 
 /** Bounds how long one transaction holds the lock. */
 const MAX_JOBS = 512;
@@ -18,6 +34,7 @@ const GATHER_MS = 50;
 export class Writer {
   /** Set when the database fails a write. A later commit does not clear it: one that stores little proves nothing. */
   failed = false;
+  check: WriteCheck | undefined;
   readonly #engine: Engine;
   readonly #committed: (commit: Commit) => void;
   readonly #waiting: Job[] = [];
@@ -91,13 +108,23 @@ export class Writer {
     this.#draining = null;
   }
 
+  async #open(connection: Connection): Promise<Open> {
+    const open = await readState(connection);
+    const repair = await this.check?.(queriesFor(connection), open.state);
+    if (repair) {
+      const batch: Job["batch"] = async (tx) => [await repair(tx)];
+      adopt(open, await run(open, [{ batch, input: null, repeatable: true, resolve() {}, reject() {} }]));
+    }
+    return open;
+  }
+
   /** Without savepoints. False if anything failed before the commit: nothing is stored then, and no job answered. */
   async #hurry(jobs: Job[]): Promise<boolean> {
     const transactions = this.#engine.hurried;
     let connection: Connection | undefined;
     try {
       connection = await transactions.begin();
-      const open = await readState(connection);
+      const open = await this.#open(connection);
       for (const step of stepsOf(jobs)) adopt(open, await run(open, step));
       await saveState(open);
       await this.#commit(transactions, open, jobs);
@@ -113,7 +140,7 @@ export class Writer {
 
   async #transact(jobs: Job[]): Promise<void> {
     try {
-      const open = await readState(await this.#engine.begin());
+      const open = await this.#open(await this.#engine.begin());
       for (const step of stepsOf(jobs)) await this.#step(open, step);
       await saveState(open);
       await this.#commit(this.#engine, open, jobs);

@@ -5,12 +5,12 @@ import { layoutOf, rowsPerPiece } from "@/db/columns";
 import { type Connection, type Engine, LOCK_TIMEOUT_MS, type Transactions, Undone } from "@/db/engine";
 import type { TableName } from "@/db/rows";
 import { WaitingIndex } from "@/db/waiting-index";
+import { CHANNEL, LISTEN, resolveConnection } from "./connect";
 import { tables } from "./schema";
 import { postgresSearch } from "./search";
 
 /** "hold" in ASCII. Advisory locks are per database, so installations on one server do not meet. */
 const WRITE_LOCK = 0x686f6c64;
-const CHANNEL = "holdpoint";
 const RECONNECT_MS = 1000;
 
 // Every query has an index, but a plan made while a table was empty would scan it for as long as it is cached.
@@ -49,6 +49,7 @@ function connect(client: pg.Pool | pg.Client, waiting: Connection["waiting"]): C
       const query = { text: `set local statement_timeout = 0; ${statements}`, query_timeout: 2 ** 31 - 1 };
       await client.query(query);
     },
+    hasTable: async (name) => (await client.query("select to_regclass($1) as id", [name])).rows[0].id !== null,
     search: postgresSearch(client),
     async shred(keys) {
       await client.query(
@@ -63,14 +64,7 @@ function connect(client: pg.Pool | pg.Client, waiting: Connection["waiting"]): C
 export async function openPostgres(url: string): Promise<Engine> {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
-  const options: pg.ClientConfig = {
-    connectionString: url,
-    types,
-    keepAlive: true,
-    fallback_application_name: "holdpoint",
-    connectionTimeoutMillis: 5000,
-    query_timeout: LOCK_TIMEOUT_MS + 5000,
-  };
+  const options: pg.ClientConfig = { ...(await resolveConnection(url)), types };
   const pool = new pg.Pool({ ...options, max: 6, onConnect: (client) => client.query(READ_SESSION) });
   // An idle connection that breaks is replaced on the next query; without a listener it would end the process.
   pool.on("error", () => {});
@@ -100,7 +94,7 @@ export async function openPostgres(url: string): Promise<Engine> {
   const listen = (hint: () => void): void => {
     if (closed) return;
     const again = (): void => void setTimeout(listen, RECONNECT_MS, hint).unref();
-    open(`listen ${CHANNEL}`).then((client) => client.on("notification", hint).once("end", again), again);
+    open(LISTEN).then((client) => client.on("notification", hint).once("end", again), again);
   };
 
   /** The faults of the statements that nobody has waited for. */
@@ -146,15 +140,16 @@ export async function openPostgres(url: string): Promise<Engine> {
     hurried,
     overlaps: true,
     listen,
-    async *snapshot(names) {
+    async *snapshot(selections) {
       const client = await open("begin isolation level repeatable read read only");
       try {
-        for (const table of names) {
-          await client.query(`declare "${table}" no scroll cursor for ${layoutOf(tables, table).select}`);
+        for (const selection of selections) {
+          const { table, select } = selection;
+          await client.query(`declare "${table}" no scroll cursor for ${select}`);
           for (;;) {
             const { rows } = await client.query(`fetch ${rowsPerPiece(table)} from "${table}"`);
             if (rows.length === 0) break;
-            yield { table, rows };
+            yield { selection, rows };
           }
         }
       } finally {
@@ -163,6 +158,8 @@ export async function openPostgres(url: string): Promise<Engine> {
     },
     // Old row versions are for the server's own vacuum to reuse.
     scrub: async () => true,
+    flush: async () => {},
+    requireFiles() {},
     async check() {
       const { rows } = await pool.query("select current_setting('fsync') as fsync");
       return rows[0].fsync === "on" ? [] : ["The server runs with fsync off, so a power cut can lose commits."];

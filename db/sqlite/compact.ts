@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import Database from "better-sqlite3";
 import { Problem } from "@/lib/model/problem";
+import { isBusy } from "./files";
 
 /** Rewrites the file from its rows alone. That holds the write lock throughout, so it must have the file to itself. */
 export function compactFile(file: string): { bytesBefore: number; bytes: number } {
@@ -10,7 +11,7 @@ export function compactFile(file: string): { bytesBefore: number; bytes: number 
     client.exec("pragma locking_mode = exclusive; pragma secure_delete = on; begin exclusive; commit; vacuum");
   } catch (error) {
     if (!(error instanceof Database.SqliteError)) throw error;
-    const why = error.code.startsWith("SQLITE_BUSY") ? "it is in use. Stop Holdpoint first" : error.message;
+    const why = isBusy(error) ? "it is in use. Stop Holdpoint first" : error.message;
     throw new Problem("unavailable", `${file} was not compacted: ${why}.`);
   } finally {
     client.close();

@@ -1,12 +1,14 @@
+import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/better-sqlite3";
-import { layoutOf, rowsPerPiece } from "@/db/columns";
+import { rowsPerPiece } from "@/db/columns";
 import { type Connection, type Engine, LOCK_TIMEOUT_MS, SHREDDED, type Transactions } from "@/db/engine";
-import type { Row, TableName } from "@/db/rows";
+import { unavailable } from "@/db/errors";
 import { WaitingIndex } from "@/db/waiting-index";
-import { useFile } from "./files";
+import { Problem } from "@/lib/model/problem";
+import { DatabaseFiles, isBusy } from "./files";
 import { bulkInsert } from "./insert";
 import { tables } from "./schema";
 import { sqliteSearch } from "./search";
@@ -22,6 +24,7 @@ function connect(client: Database.Database, waiting: Connection["waiting"]): Con
     insert: bulkInsert(client),
     exec,
     execUntimed: exec,
+    hasTable: async (name) => client.prepare("select 1 from sqlite_schema where name = ?").get(name) !== undefined,
     search: sqliteSearch(client),
     // Deleting a row makes SQLite move its neighbours, and `secure_delete` does not always wipe where they were.
     async shred(keys) {
@@ -40,15 +43,23 @@ async function whenFree(step: () => unknown): Promise<void> {
     try {
       return void step();
     } catch (error) {
-      const busy = error instanceof Database.SqliteError && error.code.startsWith("SQLITE_BUSY");
-      if (!busy || performance.now() > deadline) throw error;
+      if (!isBusy(error) || performance.now() > deadline) throw error;
       await sleep(1 + Math.random() * 3);
     }
   }
 }
 
+function filesGone(file: string): Problem {
+  const problem = new Problem(
+    "unavailable",
+    "The database's files were deleted or replaced while Holdpoint was running, so nothing is stored and nothing runs. An admin must restart it.",
+  );
+  problem.cause = `${file} or its write-ahead log was deleted or replaced. Put a database there, and restart Holdpoint.`;
+  return problem;
+}
+
 export async function openSqlite(file: string, throwAway = false): Promise<Engine> {
-  const release = useFile(file);
+  const files = new DatabaseFiles(file);
   const client = new Database(file, { timeout: 0 });
   // Each request that ends changes a page of its own in the index of equal requests, so pages are small and checkpoints
   // rare. The cache is small because SQLite walks through all of it at the end of most commits.
@@ -64,7 +75,11 @@ export async function openSqlite(file: string, throwAway = false): Promise<Engin
       pragma wal_autocheckpoint = 32000;
       pragma journal_size_limit = 100000000;
     `),
-  );
+  ).catch((error) => {
+    client.close();
+    files.close();
+    throw error;
+  });
   const openReader = (): Database.Database => new Database(file, { readonly: true });
   const readClient = openReader();
   // Every commit empties it, so a large one would only hold memory.
@@ -74,9 +89,24 @@ export async function openSqlite(file: string, throwAway = false): Promise<Engin
   const writer = connect(client, waiting);
   const begin = client.prepare("begin immediate");
   const commit = client.prepare("commit");
+  const generation = (): number => client.pragma("user_version", { simple: true }) as number;
+  const requireFiles = (): void => {
+    if (!files.areInPlace(generation)) throw filesGone(file);
+  };
+  // The log holds the old pages until it is cut off, and the file until the log is played into it.
+  const emptyLog = (): boolean => {
+    requireFiles();
+    return !client.inTransaction && client.pragma("wal_checkpoint(truncate)", { simple: true }) === 0;
+  };
+  // SQLite makes the log with the first read, and from then on it must stay the same file.
+  await whenFree(generation);
+  requireFiles();
   const transactions: Transactions = {
     async begin() {
-      await whenFree(() => begin.run());
+      await whenFree(() => {
+        requireFiles();
+        begin.run();
+      });
       return writer;
     },
     commit: async () => void commit.run(),
@@ -96,25 +126,38 @@ export async function openSqlite(file: string, throwAway = false): Promise<Engin
     hurried: transactions,
     overlaps: false,
     listen() {},
-    async *snapshot(names) {
+    async *snapshot(selections) {
       const source = openReader();
       try {
         source.exec("begin");
-        for (const table of names) {
-          let rows: Row<TableName>[] = [];
-          for (const row of source.prepare<[], Row<TableName>>(layoutOf(tables, table).select).iterate()) {
-            if (rows.push(row) < rowsPerPiece(table)) continue;
-            yield { table, rows };
+        for (const selection of selections) {
+          let rows: object[] = [];
+          for (const row of source.prepare<[], object>(selection.select).iterate()) {
+            if (rows.push(row) < rowsPerPiece(selection.table)) continue;
+            yield { selection, rows };
             rows = [];
           }
-          yield { table, rows };
+          yield { selection, rows };
         }
       } finally {
         source.close();
       }
     },
-    // The log holds the old pages until it is cut off, and the file until the log is played into it.
-    scrub: async () => !client.inTransaction && client.pragma("wal_checkpoint(truncate)", { simple: true }) === 0,
+    scrub: async () => emptyLog(),
+    async flush() {
+      requireFiles();
+      if (client.inTransaction || !files.hasLog()) return;
+      try {
+        // While a long read keeps the log from being emptied, nothing is added to it.
+        if (!emptyLog()) return;
+        const next = generation() + 1;
+        client.pragma(`user_version = ${next}`);
+        if (emptyLog()) writeFileSync(files.generationFile, String(next), { mode: 0o600 });
+      } catch (error) {
+        if (!isBusy(error)) throw unavailable(error);
+      }
+    },
+    requireFiles,
     async check() {
       // A connection that has searched checks the index against its layout of that time, and takes a change for damage.
       const source = openReader();
@@ -126,9 +169,11 @@ export async function openSqlite(file: string, throwAway = false): Promise<Engin
       }
     },
     async close() {
-      readClient.close();
-      client.close();
-      release();
+      if (!client.open) return;
+      // The last connection to close plays the log into the file, unless it is read-only. Another file must not get it.
+      const order = files.areInPlace(generation) ? [readClient, client] : [client, readClient];
+      for (const connection of order) connection.close();
+      files.close();
     },
   };
 }

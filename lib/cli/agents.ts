@@ -20,7 +20,7 @@ function refuseEmpty(when: unknown): void {
 
 export async function agentAdd(name: string, { json: _, ...options }: Options): Promise<Output> {
   refuseEmpty(options.when);
-  const json = await withGate(addAgent, { name, ...options });
+  const json = await withGate(addAgent, { name, ...options }, { create: true });
   return { json, text: `The key of ${json.name}, shown only now:\n${json.key}` };
 }
 

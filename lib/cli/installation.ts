@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import * as z from "zod";
+import { describeLocation, hasServer } from "@/db/open";
 import { parseInput } from "@/lib/model/input";
 import { acceptRestored } from "@/lib/operations/audit/accept-restored";
-import { backup } from "@/lib/operations/installation/backup";
+import { backup, backupOlderFormat } from "@/lib/operations/installation/backup";
 import { migrateTo } from "@/lib/operations/installation/migrate-to";
 import { restore } from "@/lib/operations/installation/restore";
 import { setPaused } from "@/lib/operations/installation/set-paused";
@@ -12,10 +13,16 @@ import type { Output } from "./output";
 import { withGate } from "./with-gate";
 
 export async function pause(_: string, { agent }: { agent?: unknown }): Promise<Output> {
-  const json = await withGate(setPaused, { paused: true, agent });
+  const paused = await withGate(setPaused, { paused: true, agent });
+  const { location } = readSettings(process.env);
+  const serverRunning = await hasServer(location);
+  const database = describeLocation(location);
+  const server = serverRunning
+    ? `A server is running on ${database}.`
+    : `No server is running on ${database}. If your gate is up, it uses another database and is NOT paused: give this command its HOLDPOINT_DATA or HOLDPOINT_DATABASE_URL.`;
   return {
-    json,
-    text: `Paused ${json.agent ?? "everything"}: new requests are blocked, and approved ones do not start.`,
+    json: { ...paused, serverRunning },
+    text: `Paused ${paused.agent ?? "everything"}: new requests are blocked, and approved ones do not start.\n${server}`,
   };
 }
 
@@ -27,7 +34,9 @@ export async function resume(_: string, { agent }: { agent?: unknown }): Promise
 }
 
 export async function backupCommand(file: string): Promise<Output> {
-  const json = await withGate(backup, { file: resolve(file) });
+  const input = { file: resolve(file) };
+  const json = (await backupOlderFormat(readSettings(process.env).location, input)) ?? (await withGate(backup, input));
+  if (json.warning) console.error(json.warning);
   return { json, text: `Wrote ${json.file}. Audit entries: ${json.entries}.` };
 }
 

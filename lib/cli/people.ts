@@ -16,7 +16,7 @@ const linkText = (email: string, link: string): string =>
 export async function userAdd(email: string, options: { role?: unknown; passwordStdin?: unknown }): Promise<Output> {
   // A password field takes no line break, so those at the end come from echo or an editor.
   const password = options.passwordStdin ? (await text(process.stdin)).replace(/[\r\n]+$/, "") : undefined;
-  const json = await withGate(addUser, { email, role: options.role, password });
+  const json = await withGate(addUser, { email, role: options.role, password }, { create: true });
   return { json, text: json.link ? linkText(json.email, json.link) : `Added ${json.email}.` };
 }
 

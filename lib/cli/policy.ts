@@ -33,7 +33,8 @@ export async function policyCheck(file: string): Promise<Output> {
 }
 
 export async function policyApply(file: string, { base }: { base?: unknown }): Promise<Output> {
-  return applied(await withGate(applyPolicy, { text: await readPolicy(file), base: base as number | undefined }));
+  const input = { text: await readPolicy(file), base: base as number | undefined };
+  return applied(await withGate(applyPolicy, input, { create: true }));
 }
 
 export async function policyRollback(version: string, { base }: { base?: unknown }): Promise<Output> {

@@ -1,20 +1,25 @@
 import { existsSync } from "node:fs";
+import type { OpenOptions } from "@/db/open";
 import type { Actor } from "@/lib/model/types/identity";
 import { closeGate, type Gate, openGate } from "@/lib/records/gate";
 import { localUrl, readSettings } from "@/lib/server/settings";
 import { createTransports } from "@/lib/transports/transports";
 
-/** Runs one operation on the database that the environment names, with or without a server on it. */
+/**
+ * Runs one operation on the database that the environment names, with or without a server on it. Only the commands
+ * that set up an installation may `create` it: in the wrong folder, any other would succeed on one that nobody serves.
+ */
 export async function withGate<Input, Result>(
   operation: (gate: Gate, actor: Actor, input: Input) => Promise<Result>,
   input?: Input,
+  { create = false }: OpenOptions = {},
 ): Promise<Result> {
   const { location, publicUrl, host, port, env, passwords, signingFiles } = readSettings(process.env);
-  // Run from the wrong folder, `pause` or `audit verify` would succeed on an installation that nobody serves.
-  if ("file" in location && !existsSync(location.file))
+  if (create && "file" in location && !existsSync(location.file))
     console.error(`Creating a new database, ${location.file}. If you meant another one, set HOLDPOINT_DATA.`);
   const gate = await openGate({
     location,
+    create,
     passwords,
     signingFiles,
     transports: createTransports(env),

@@ -41,6 +41,8 @@ export interface Gate {
 
 export interface GateOptions extends Partial<Pick<Gate, "passwords" | "provider" | "signingFiles">> {
   location: Location;
+  /** False refuses a database that does not exist yet. */
+  create?: boolean;
   transports: Transports;
   /** The address last served, if none is given. */
   publicUrl?: string;
@@ -49,6 +51,7 @@ export interface GateOptions extends Partial<Pick<Gate, "passwords" | "provider"
 
 export async function openGate({
   location,
+  create,
   transports,
   publicUrl,
   now = Date.now,
@@ -56,7 +59,7 @@ export async function openGate({
   provider,
   signingFiles,
 }: GateOptions): Promise<Gate> {
-  const store = await openStore(location);
+  const store = await openStore(location, { create });
   try {
     const state = await store.read.state();
     if (state.movedAt !== null) {

@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { join, resolve } from "node:path";
 import * as z from "zod";
@@ -52,12 +51,11 @@ const variables = z.object({
   HOLDPOINT_CHECKPOINT_KEY: z.string().optional(),
 });
 
-/** Reads the environment, where an empty variable is an unset one, and makes the data folder if SQLite needs it. */
+/** Reads the environment, where an empty variable is an unset one. */
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
   const set = parseInput(variables, Object.fromEntries(Object.entries(env).filter(([, value]) => value !== "")));
   const url = set.HOLDPOINT_DATABASE_URL;
   const folder = resolve(set.HOLDPOINT_DATA);
-  if (!url) mkdirSync(folder, { recursive: true, mode: 0o700 });
   return {
     location: url ? { url } : { file: join(folder, "holdpoint.db") },
     host: set.HOLDPOINT_HOST,

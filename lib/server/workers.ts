@@ -8,6 +8,7 @@ import type { Gate } from "@/lib/records/gate";
 import { LEASE_MS } from "@/lib/records/requests/attempts";
 import { CHECKPOINT_MS, checkpointer } from "./checkpointer";
 import { Dispatcher } from "./dispatcher";
+import { FLUSH_MS, flushWhenIdle } from "./flush";
 import { jobWatcher, WATCH_MS } from "./job-watch";
 import { NOTIFY_MS, notifier } from "./notifier";
 import { Tasks } from "./tasks";
@@ -65,6 +66,7 @@ export class Workers {
     this.#every(UPKEEP_MS, upkeep(gate, goOn));
     const track = (sending: Promise<void>): void => this.#calls.add(sending);
     this.#every(NOTIFY_MS, notifier(gate, track, goOn));
+    this.#every(FLUSH_MS, flushWhenIdle(gate));
     this.#every(CHECKPOINT_MS, checkpointer(gate, goOn));
     this.#every(LEASE_MS / 4, async () => {
       if (dispatcher.held.size > 0) await renewLeases(gate, [...dispatcher.held.keys()]);

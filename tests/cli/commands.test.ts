@@ -98,7 +98,7 @@ test("a command that makes a new database says so, and policy check makes none",
   const { cli, run, env } = installation;
   expect(await cli("policy", "check", write(installation, "policy.yaml", ALLOW))).toMatchObject({ ok: true, rules: 1 });
   expect(existsSync(env.HOLDPOINT_DATA)).toBe(false);
-  expect((await run(["agent", "list"])).stderr).toMatch(/new database.*HOLDPOINT_DATA/);
+  expect((await run(["user", "add", email, "--role", "admin"])).stderr).toMatch(/new database.*HOLDPOINT_DATA/);
   expect(await run(["agent", "list"])).toEqual({ code: 0, stdout: "There are no agents yet.\n", stderr: "" });
 });
 

@@ -97,7 +97,8 @@ it.runIf(spawnSync("prlimit", ["--version"]).status === 0)(
     expect(await health()).toBe(200);
 
     // Room for a page or two, but not for a request.
-    limit(statSync(join(env.HOLDPOINT_DATA, "holdpoint.db-wal")).size + 10_000);
+    await eventually(() => expect(statSync(join(env.HOLDPOINT_DATA, "holdpoint.db-wal")).size).toBe(0));
+    limit(10_000);
     answer.finish(reply(201));
     const refused = await node.agent.post("/requests", { action: "pay", payload: { secret: "private-words" } });
     expect([refused.status, refused.body.code, refused.headers.get("retry-after")]).toEqual([503, "unavailable", "1"]);
