@@ -33,6 +33,15 @@ export function toPlain(value: unknown, parent?: object, key?: string | number):
   return members;
 }
 
+/** Gives a member of a plain value another key, with every digit of a large integer. */
+export function moveMember(parent: Container, from: string, to: string): void {
+  parent[to] = parent[from];
+  delete parent[from];
+  const integers = largeIntegers.get(parent);
+  const large = integers?.get(from);
+  if (large !== undefined) integers?.set(to, large);
+}
+
 function exact(value: unknown, parent: object | undefined, key: string | number | undefined): unknown {
   return (typeof value === "number" && parent && largeIntegers.get(parent)?.get(String(key))) || value;
 }

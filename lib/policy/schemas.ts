@@ -1,9 +1,9 @@
 import { Ajv2020, type AnySchema, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
-import { RE2JS } from "re2js";
 import { Invalid, pathText } from "@/lib/calls/invalid";
 import { type Exact, shorten } from "@/lib/model/json";
 import type { SchemaCheck } from "./policy";
-import { compileRegex } from "./regex";
+import { ANNOTATIONS, isKnownDialect, type Subschema, upgradeSchema } from "./schema-dialects";
+import { compilePattern, type Pattern } from "./schema-patterns";
 import { EXACT_KEYWORDS, toPlain } from "./schema-values";
 import { didYouMean } from "./suggest";
 
@@ -11,15 +11,20 @@ import { didYouMean } from "./suggest";
 const MAX_VALUES_FOR_ALL_FAULTS = 1000;
 export const MAX_FAULTS = 20;
 const NO_FAULTS: readonly string[] = [];
-/** Draft 7 means the same wherever it is also valid as 2020-12, and the rest is refused. */
-const DIALECTS = /^https?:\/\/json-schema\.org\/(draft\/2020-12|draft-07)\/schema#?$/;
+
+/** How the schemas of one compiler are read. */
+export interface SchemaOptions {
+  compilePattern(source: string): Pattern;
+  /** May change a valid schema in place, before it is compiled. */
+  adjust?(schema: Subschema): void;
+}
 
 /** Compiles a JSON Schema as the YAML parser gives it. Throws `Invalid`. */
 export type SchemaCompiler = (schema: unknown) => SchemaCheck;
 
 /** One compiler serves one policy, since ajv keeps all that it has compiled. */
-export function schemaCompiler(): SchemaCompiler {
-  const compileFaults = faultCompiler(MAX_VALUES_FOR_ALL_FAULTS);
+export function schemaCompiler(options?: SchemaOptions): SchemaCompiler {
+  const compileFaults = faultCompiler(MAX_VALUES_FOR_ALL_FAULTS, options);
   return (source) => {
     const faultsOf = compileFaults(source);
     return (value, root) => {
@@ -32,12 +37,14 @@ export function schemaCompiler(): SchemaCompiler {
 /** Like `schemaCompiler`, with a sentence for each fault. Beyond `maxValues`, a value gets only its first. */
 export function faultCompiler(
   maxValues: number,
+  options: SchemaOptions = { compilePattern },
 ): (schema: unknown) => (value: Exact, root: string) => readonly string[] {
   let quick: Ajv2020 | undefined;
   let thorough: Ajv2020 | undefined;
   return (source) => {
     const schema = checkSchema(toPlain(source));
-    quick ??= createAjv(false);
+    options.adjust?.(schema);
+    quick ??= createAjv(false, options);
     const validate = compile(quick, schema);
     let explain: ValidateFunction | undefined;
     return (value, root) => {
@@ -45,7 +52,7 @@ export function faultCompiler(
       if (validate(data)) return NO_FAULTS;
       let errors = validate.errors;
       if (isSmall(data, maxValues)) {
-        thorough ??= createAjv(true);
+        thorough ??= createAjv(true, options);
         explain ??= compile(thorough, schema);
         explain(data);
         errors = explain.errors;
@@ -57,8 +64,8 @@ export function faultCompiler(
   };
 }
 
-function createAjv(allErrors: boolean): Ajv2020 {
-  const regExp = Object.assign((pattern: string) => compileRegex(RE2JS.translateRegExp(pattern)), { code: "re2" });
+function createAjv(allErrors: boolean, options: SchemaOptions): Ajv2020 {
+  const regExp = Object.assign((pattern: string) => options.compilePattern(pattern), { code: "re2" });
   const ajv = new Ajv2020({
     allErrors,
     strict: false,
@@ -72,7 +79,7 @@ function createAjv(allErrors: boolean): Ajv2020 {
   });
   for (const definition of EXACT_KEYWORDS) ajv.removeKeyword(definition.keyword as string).addKeyword(definition);
   // `$async` would make the answer a promise, which is always truthy.
-  return ajv.removeKeyword("$async").addVocabulary(["$anchor", "example"]);
+  return ajv.removeKeyword("$async").addVocabulary(["$anchor", ...ANNOTATIONS]);
 }
 
 /** ajv's code copies its list of errors for each new one, which takes quadratic time when `contains` tries a long list. */
@@ -82,16 +89,17 @@ function collectErrorsInPlace(code: string): string {
 
 let metaValidator: Ajv2020 | undefined;
 
-/** Checks a schema against the meta-schema. */
-function checkSchema(schema: unknown): AnySchema {
+/** Brings a schema up to 2020-12, and checks it against the meta-schema. */
+function checkSchema(schema: unknown): Subschema {
   if (typeof schema !== "object" || schema === null || Array.isArray(schema)) {
     throw new Invalid("must be a JSON Schema, such as {type: object, required: [id]}");
   }
-  if ("$schema" in schema && !DIALECTS.test(String(schema.$schema))) {
-    throw new Invalid("must name JSON Schema 2020-12 or draft-07, or be left out", ["$schema"]);
+  if ("$schema" in schema && !isKnownDialect(schema.$schema)) {
+    throw new Invalid("must name JSON Schema 2020-12 or a draft from 04 on, or be left out", ["$schema"]);
   }
+  upgradeSchema(schema as Subschema);
   metaValidator ??= new Ajv2020({ validateFormats: false, code: { optimize: false } });
-  if (metaValidator.validate("https://json-schema.org/draft/2020-12/schema", schema)) return schema;
+  if (metaValidator.validate("https://json-schema.org/draft/2020-12/schema", schema)) return schema as Subschema;
   const { instancePath, message, params } = (metaValidator.errors as [ErrorObject])[0];
   const cause = params.allowedValues ? `must be one of ${params.allowedValues.join(", ")}` : message;
   throw new Invalid(`is not valid in a JSON Schema: it ${cause}`, stepsOf(instancePath));

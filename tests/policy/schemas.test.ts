@@ -112,8 +112,8 @@ test.each([
   ["{then: {required: [a]}}", "does not compile"],
   ["{$ref: 'https://example.com/other'}", "does not compile"],
   ["{$async: true}", "$async"],
-  ["{$schema: 'http://json-schema.org/draft-04/schema#'}", "must name JSON Schema 2020-12"],
-  ["{pattern: '(?=a)'}", "not valid RE2"],
+  ["{$schema: 'http://json-schema.org/draft-03/schema#'}", "must name JSON Schema 2020-12"],
+  ["{pattern: '(a)\\1'}", "RE2 cannot run"],
   ["", "must be a JSON Schema"],
 ])("the schema %j is refused", (schema, cause) => {
   expect(refusal(policy(schema)).message).toContain(cause);
