@@ -6,6 +6,8 @@ export const NTFY_TOPIC_PATH = /^(.*\/)([\w-]{1,64})\/?$/;
 
 const SLACK_HEADER = 150;
 const SLACK_SECTION = 3000;
+/** Discord takes 2,000 characters. */
+const CHAT_TEXT = 1900;
 /** A longer message turns into an attachment. */
 const NTFY_BYTES = 4096;
 /** For the text and for the output. With the facts, that keeps a body under the 20 kB that the standard advises. */
@@ -22,6 +24,14 @@ export function mailOf({ title, text, output, url }: Message): { subject: string
   return { subject: `[Holdpoint] ${title}`, body: `${paragraphs(title, text, url, output && `Output:\n${output}`)}\n` };
 }
 
+/**
+ * Chats that take Slack's format, such as Mattermost and Discord, may show only `text`, and read it as Markdown with
+ * mentions. A zero-width space breaks up what would become a mention, a link or a code block.
+ */
+function defused(text: string): string {
+  return text.replace(/[@`]|\](?=[(:])|:(?=\/\/)|\bwww(?=\.)/gi, "$&\u200B");
+}
+
 /** Only the link is markup. Slack has no escape for `*` or `_`, so all else travels as `plain_text`. */
 export function slackBody({ title, text, output, url }: Message): string {
   const within = (words: string, max: number): string => escaped(fit(words, max, (one) => escaped(one).length));
@@ -30,8 +40,9 @@ export function slackBody({ title, text, output, url }: Message): string {
     text: within(words, max),
     emoji: false,
   });
+  const whole = defused([title, text, output].filter(Boolean).join("\n"));
   return JSON.stringify({
-    text: within(title, SLACK_SECTION),
+    text: `${within(whole, CHAT_TEXT - url.length)}\n${url}`,
     mrkdwn: false,
     unfurl_links: false,
     unfurl_media: false,

@@ -95,7 +95,7 @@ test("case 35: a long payload gives a short message with a link, and Slack's 200
   expect(slack.received[0].body).toContain(request.url);
   expect(await view("slack")).toMatchObject({
     state: "broken",
-    fault: "Slack answered 200, but did not take the message. Slack's error is invalid_blocks.",
+    fault: "The channel slack answered 200, but did not take the message. Slack's error is invalid_blocks.",
     waiting: [{ event: "request.held", attempts: 1 }],
   });
   expect(await getOverview(gate, CLI)).toMatchObject({ brokenChannels: 1, pending: 1 });

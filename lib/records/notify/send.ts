@@ -1,5 +1,7 @@
 import { mailOf, ntfyBody, slackBody, webhookBody } from "@/lib/messages/formats";
 import { messageFor } from "@/lib/messages/wording";
+import { type Exact, type ExactObject, parseExact } from "@/lib/model/json";
+import { reportsError } from "@/lib/model/reported-error";
 import { iso } from "@/lib/model/time";
 import type { Call, HttpCall, HttpConnector, Outcome } from "@/lib/model/types/call";
 import type { Notice } from "@/lib/model/types/channel";
@@ -25,37 +27,54 @@ export interface Envelope {
 
 /** On these, Standard Webhooks asks a sender to slow down. */
 const OVERLOADED = ["http_429", "http_502", "http_504"];
-const PASSING_IN_SLACK = ["ratelimited", "rate_limited", "internal_error", "fatal_error", "service_unavailable"];
+/** Slack's codes for what may pass. */
+const TRANSIENT_ERRORS = ["ratelimited", "rate_limited", "internal_error", "fatal_error", "service_unavailable"];
 
 export function httpCall({ name, baseUrl }: HttpConnector, body: string | null): HttpCall {
   const headers: Record<string, string> = body === null ? {} : { "content-type": "application/json" };
   return { type: "http", connector: name, method: body === null ? "GET" : "POST", url: baseUrl, headers, body };
 }
 
+function bodyIn({ result }: Outcome): Exact | undefined {
+  return result === null ? undefined : (parseExact(result) as ExactObject).get("body");
+}
+
+/** Why a 2xx is no delivery, if it is none. Healthchecks.io answers a ping that it has ignored with a 200 and a note. */
+function refusalIn(body: Exact | undefined): Pick<Delivery, "result" | "detail"> | undefined {
+  if (body === "OK (not found)") return { result: "lasting", detail: "knows no such check" };
+  if (body === "OK (rate limited)")
+    return { result: "passing", detail: "ignored the ping, because they come too often" };
+  if (!reportsError(body)) return undefined;
+  const isTransient = TRANSIENT_ERRORS.includes(errorCodeIn(body) ?? "");
+  return { result: isTransient ? "passing" : "lasting", detail: "did not take the message" };
+}
+
+/** As Slack gives it: a word beside a 4xx, or `{ok: false, error}` beside a 200. */
+function errorCodeIn(body: Exact | undefined): string | undefined {
+  const word = body instanceof Map ? body.get("error") : body;
+  return typeof word === "string" && /^[a-z_]{1,60}$/.test(word) ? word : undefined;
+}
+
 /** To send a notification twice does no harm, so an unclear answer is a passing fault like any other. */
-export function deliveryOf({ kind, fault, detail: words, retryAfterMs }: Outcome): Delivery {
+export function deliveryOf(outcome: Outcome): Delivery {
+  const { kind, fault, detail: words, retryAfterMs } = outcome;
   const detail = words
     .replace(/(; (the call|check the connector)| and refused the call).*/, ".")
     .replace(/^the/, "The");
+  const refusal = kind === "success" ? refusalIn(bodyIn(outcome)) : undefined;
+  if (refusal) return { ...refusal, fault: "refused", detail: detail.replace(/( OK)?\.$/, `, but ${refusal.detail}.`) };
   if (kind === "success" || kind === "partial")
     return { result: kind === "partial" ? kind : "delivered", detail, fault };
   if (fault === "http_410") return { result: "gone", detail, fault };
-  const mayPass = (kind === "passing" || kind === "no_answer") && fault !== "redirect";
+  const mayPass = kind === "passing" || kind === "no_answer";
   const pauseMs = retryAfterMs ?? (OVERLOADED.includes(fault ?? "") ? 0 : undefined);
   return { result: mayPass ? "passing" : "lasting", detail, fault, pauseMs };
 }
 
-/** Slack names its errors in the body: as a word beside a 4xx, or as `{ok: false, error}` beside a 200. */
 function slackDelivery(outcome: Outcome): Delivery {
   const delivery = deliveryOf(outcome);
-  const body = JSON.parse(outcome.result ?? "{}").body;
-  const word = typeof body === "string" ? body : body?.error;
-  const error = typeof word === "string" && /^[a-z_]{1,60}$/.test(word) ? word : null;
-  const said = error ? ` Slack's error is ${error}.` : "";
-  if (delivery.result !== "delivered") return { ...delivery, detail: delivery.detail + said };
-  if (body?.ok !== false) return delivery;
-  const result = PASSING_IN_SLACK.includes(error ?? "") ? "passing" : "lasting";
-  return { result, fault: "slack_refused", detail: `Slack answered 200, but did not take the message.${said}` };
+  const code = delivery.result === "delivered" ? undefined : errorCodeIn(bodyIn(outcome));
+  return code ? { ...delivery, detail: `${delivery.detail} Slack's error is ${code}.` } : delivery;
 }
 
 function callFor(gate: Gate, { timezone }: Policy, channel: Channel, notice: Notice, createdAt: number): Call {
