@@ -1,8 +1,10 @@
 import { findTool, splitAction } from "@/lib/calls/mcp";
 import { actionName } from "@/lib/model/input";
+import { shorten } from "@/lib/model/json";
 import { SECOND } from "@/lib/model/time";
-import type { McpConnector, UpstreamTool } from "@/lib/model/types/call";
+import type { LeftOutTool, Listing, McpConnector } from "@/lib/model/types/call";
 import type { Policy, Scope, ToolFacts } from "@/lib/policy/policy";
+import { cleanDetail } from "@/lib/transports/channel";
 import type { Freshness } from "@/lib/transports/listings";
 import type { Transports } from "@/lib/transports/transports";
 
@@ -55,16 +57,30 @@ function declaredOffer(policy: Policy, action: string): Offer[] {
   return [{ action, definition: `${head},"inputSchema":${inputSchema()}}` }];
 }
 
-function upstreamOffers(connector: string, tools: UpstreamTool[]): Offer[] {
+/** Divides an upstream's list into what agents are offered and what is left out. */
+function sortTools(connector: string, listing: Partial<Listing>): { offers: Offer[]; leftOut: LeftOutTool[] } {
+  const tools = listing.tools ?? [];
   const spellings = new Map<string, number>();
   for (const { name } of tools) spellings.set(name.toLowerCase(), (spellings.get(name.toLowerCase()) ?? 0) + 1);
-  return tools
-    .map(({ name, definition }) => ({
-      action: `${connector}.${name}`,
-      definition,
-      unique: spellings.get(name.toLowerCase()) === 1,
-    }))
-    .filter(({ action, unique }) => unique && actionName.safeParse(action).success);
+  const offers: Offer[] = [];
+  const leftOut = [...(listing.leftOut ?? [])];
+  for (const { name, definition } of tools) {
+    const action = `${connector}.${name}`;
+    const invalid = actionName.safeParse(action).error?.issues[0]?.message;
+    if (invalid) leftOut.push({ name, reason: `the name of an action ${invalid}` });
+    else if (spellings.get(name.toLowerCase()) === 1) offers.push({ action, definition });
+    else leftOut.push({ name, reason: "another tool has the same name, and rules ignore case" });
+  }
+  return { offers, leftOut };
+}
+
+/** A sentence for an admin about each of an upstream's tools that agents are not offered. */
+export function describeLeftOut(connector: string, listing: Partial<Listing>): string[] {
+  return sortTools(connector, listing).leftOut.map(({ name, reason }) =>
+    cleanDetail(
+      `${name === null ? "A tool without a name" : `The tool "${shorten(name, 130)}"`} is left out: ${reason}.`,
+    ),
+  );
 }
 
 /** Whether a pattern of the scope may name some tool of the connector. */
@@ -93,7 +109,7 @@ export async function offersFor(
   );
   const offers = [
     ...policy.declaredActions.flatMap((action) => declaredOffer(policy, action)),
-    ...listings.flatMap(({ connector, tools }) => upstreamOffers(connector, tools ?? [])),
+    ...listings.flatMap((listing) => sortTools(listing.connector, listing).offers),
   ];
   return {
     offers: offers.filter(({ action }) => scope?.covers(action) ?? true),

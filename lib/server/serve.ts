@@ -162,7 +162,7 @@ export async function serve({
     await gate.store.read.loadWaitingIndex();
     const setupLink = await offerSetup(gate);
     workers.start();
-    const tend = tendUpstreams(gate);
+    const tend = tendUpstreams(gate, (connector, detail) => log.logger.warn({ connector, detail }, "tool left out"));
     tending = setInterval(() => tend().catch((error) => stopping.signal.aborted || log.fault(error)), TEND_MS);
     return {
       running: { gate, url, setupLink, stop },

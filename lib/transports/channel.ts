@@ -1,5 +1,5 @@
 import { shorten } from "@/lib/model/json";
-import type { Call, Outcome, OutcomeKind, UpstreamTool } from "@/lib/model/types/call";
+import type { Call, Outcome, OutcomeKind, ToolCatalog } from "@/lib/model/types/call";
 import type { RawBody } from "./http-body";
 
 /** An MCP upstream's whole response to a tool call. `valid` says whether the SDK took it for a complete result. */
@@ -25,7 +25,7 @@ export interface Channel {
   send(call: Call, options: SendOptions, limit: Limit): Promise<Outcome>;
   probe(limit: Limit): Promise<Outcome>;
   /** Of an MCP upstream: the last list that it gave, which `probe` renews. Its time is `performance.now()`. */
-  listed?: { tools: UpstreamTool[]; at: number };
+  listed?: ToolCatalog & { at: number };
   /** Lets go of its connections, now or when the calls in flight have ended. */
   close?(now: boolean): void | Promise<void>;
 }

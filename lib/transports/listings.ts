@@ -42,7 +42,7 @@ export class Listings {
     // The probe fails for the same reason, and puts it into words.
     if (!channel) return { tools: null, fault: (await this.probe(connector)).detail };
     if (channel.listed && performance.now() - channel.listed.at <= maxAgeMs) {
-      return { tools: channel.listed.tools, fault: null };
+      return { tools: channel.listed.tools, leftOut: channel.listed.leftOut, fault: null };
     }
     const inquiry = this.#inquire(connector, channel);
     if (inquiry.ending) {
@@ -50,7 +50,7 @@ export class Listings {
       await within(Math.max(0, inquiry.startedAt + allowedMs - performance.now()), inquiry.ending);
     }
     const fault = inquiry.fault ?? (inquiry.ending && `${connector.name} has not answered yet.`);
-    return { tools: channel.listed?.tools ?? null, fault };
+    return { tools: channel.listed?.tools ?? null, leftOut: channel.listed?.leftOut, fault };
   }
 
   #inquire(connector: McpConnector, channel: Channel): Inquiry {

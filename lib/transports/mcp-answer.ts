@@ -1,5 +1,5 @@
 import { ExactNumber, type ExactObject, MAX_DEPTH, stringifyExact } from "@/lib/model/json";
-import type { Outcome, OutcomeKind, UpstreamTool } from "@/lib/model/types/call";
+import type { Outcome, OutcomeKind } from "@/lib/model/types/call";
 import { outcome, type ToolAnswer } from "./channel";
 import type { Redactor } from "./redactor";
 
@@ -51,18 +51,4 @@ export function toolOutcome({ name, answer, valid, readOnly }: ToolAnswer, redac
       ? outcome(readOnly ? "agents_business" : "needs_person", "tool_error", `The tool of ${name} reported an error.`)
       : outcome("success", null, `${name} ran the tool.`);
   return { ...ended, result: stringifyExact(result), head: { status: 200, headers: {} } };
-}
-
-/** The tools in a response that the SDK has found valid, less those that run only as tasks. */
-export function toolsIn(answer: string, redactor: Redactor): UpstreamTool[] {
-  const tools = memberOf(answer, "result", redactor)?.get("tools") as ExactObject[] | undefined;
-  if (!tools) throw new Error("its list of tools has a duplicate key or is nested too deeply");
-  return tools
-    .filter((tool) => (tool.get("execution") as ExactObject | undefined)?.get("taskSupport") !== "required")
-    .map((tool) => ({
-      name: tool.get("name") as string,
-      annotations: tool.has("annotations") ? stringifyExact(tool.get("annotations") ?? null) : null,
-      inputSchema: stringifyExact(tool.get("inputSchema") ?? null),
-      definition: stringifyExact(tool),
-    }));
 }

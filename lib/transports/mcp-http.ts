@@ -11,7 +11,8 @@ import type { Pool } from "undici";
 import { MAX_BODY_BYTES } from "@/lib/model/json";
 import type { McpHttpConnector, Outcome } from "@/lib/model/types/call";
 import { type Channel, type Limit, outcome, reach, unanswered } from "./channel";
-import { type HttpAnswer, httpOutcome } from "./http-answer";
+import { type HttpAnswer, httpOutcome, rawBody } from "./http-answer";
+import { decodeText } from "./http-body";
 import { exchange as dispatch, openConnections, type Silence } from "./http-pool";
 import { headersOf } from "./http-request";
 import { McpChannel } from "./mcp";
@@ -100,7 +101,7 @@ class HttpWire extends Wire {
       },
     });
     this.#limits.delete(own);
-    const text = "status" in ending && !isStream(ending) ? Buffer.concat(ending.chunks).toString() : "";
+    const text = "status" in ending && !isStream(ending) ? (decodeText(rawBody(ending)) ?? "") : "";
     const accepted = "status" in ending && ending.status < 300;
     if (accepted) receive(text);
     clearTimeout(timer);
@@ -123,6 +124,10 @@ class HttpWire extends Wire {
     if (ending.status >= 300) return { ...httpOutcome(name, ending, { readOnly }, redactor), head: undefined };
     if (ending.chunks.reduce((bytes, { length }) => bytes + length, 0) >= MAX_BODY_BYTES)
       return tooLarge(name, readOnly);
+    if (!isStream(ending) && !ending.truncated && ending.chunks.length > 0) {
+      const detail = `The answer of ${name} is not an MCP response; the call may have run. Check its url.`;
+      return outcome("unclear_answer", "not_mcp", detail);
+    }
     return outcome("no_answer", "connection_lost", `${name} sent no MCP response; the call may have run.`);
   }
 

@@ -1,12 +1,15 @@
 import { Client, ProtocolError } from "@modelcontextprotocol/client";
-import type { McpCall, McpConnector, Outcome, UpstreamTool } from "@/lib/model/types/call";
+import * as z from "zod";
+import type { LeftOutTool, McpCall, McpConnector, Outcome, ToolCatalog, UpstreamTool } from "@/lib/model/types/call";
 import { version } from "@/package.json";
 import { outcome, unanswered } from "./channel";
-import { toolsIn } from "./mcp-answer";
+import { toolsIn } from "./mcp-tools";
 import type { Exchange, Wire } from "./mcp-wire";
 import type { Redactor } from "./redactor";
 
 const MAX_PAGES = 100;
+/** In place of the SDK's own schema, which refuses a whole page over one tool. */
+const PAGE = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().nullish() });
 
 /** The upstream cannot be used. Nothing that could have an effect was sent. */
 export class Down extends Error {
@@ -69,24 +72,33 @@ export class Session {
   }
 
   /** Throws `Down`. */
-  async list(exchange: Exchange, signal: AbortSignal): Promise<UpstreamTool[]> {
-    const tools: UpstreamTool[] = [];
+  async list(exchange: Exchange, signal: AbortSignal): Promise<ToolCatalog> {
+    // By their text, because a server that takes the cursor "" for the start gives its first page twice.
+    const members = new Map<string, UpstreamTool | LeftOutTool>();
+    const asked = new Set<string | undefined>();
     try {
-      let cursor: string | undefined;
-      for (let page = 0; page === 0 || cursor; page++) {
-        if (page === MAX_PAGES) throw new Error(`its list of tools has more than ${MAX_PAGES} pages`);
+      for (let cursor: string | undefined; !asked.has(cursor); ) {
+        if (asked.add(cursor).size > MAX_PAGES) throw new Error(`its list of tools has more than ${MAX_PAGES} pages`);
         exchange.answer = undefined;
-        const request = { method: "tools/list" as const, params: { cursor } };
-        ({ nextCursor: cursor } = await this.#wire.track(exchange, (relatedRequestId) =>
-          this.#client.request(request, { relatedRequestId, signal, timeout: this.connector.timeoutMs }),
-        ));
-        tools.push(...toolsIn(exchange.answer ?? "", this.redactor));
+        const request = { method: "tools/list", params: { cursor } };
+        const { nextCursor } = await this.#wire
+          .track(exchange, (relatedRequestId) =>
+            this.#client.request(request, PAGE, { relatedRequestId, signal, timeout: this.connector.timeoutMs }),
+          )
+          .catch((error) => {
+            // The protocol says that "" is a cursor like any other, but some servers mean the end by it.
+            if (cursor === "" && error instanceof ProtocolError) return { nextCursor: undefined };
+            throw error;
+          });
+        for (const member of toolsIn(exchange.answer ?? "", this.redactor)) members.set(JSON.stringify(member), member);
+        cursor = nextCursor ?? undefined;
       }
     } catch (error) {
       throw this.#down(error as Error, exchange.failure ?? (this.ended ? this.#wire.failure : undefined));
     }
-    this.tools = tools;
-    return tools;
+    const all = [...members.values()];
+    this.tools = all.filter((member) => "definition" in member);
+    return { tools: this.tools, leftOut: all.filter((member) => "reason" in member) };
   }
 
   /** Says whether a valid result came. All else that there is to know is then in `exchange`. */

@@ -65,9 +65,9 @@ export class McpChannel implements Channel {
   }
 
   async #list({ session, signal, exchange }: Use): Promise<UpstreamTool[]> {
-    const tools = await session.list(exchange({ readOnly: false }), signal);
-    this.listed = { tools, at: performance.now() };
-    return tools;
+    const catalog = await session.list(exchange({ readOnly: false }), signal);
+    this.listed = { ...catalog, at: performance.now() };
+    return catalog.tools;
   }
 
   async #call(use: Use, call: McpCall, readOnly: boolean): Promise<Outcome | ToolAnswer> {

@@ -178,6 +178,8 @@ test("case 34: beside a hung upstream the others are listed and called, and the 
   expect(textOf(await client.callTool({ name: "shop__say", arguments: { words: "hi" } }))).toBe("hi");
   expect((await examined).filter(({ check }) => check.startsWith("connector"))).toEqual([
     { check: "connector shop", result: "ok", detail: "shop offers 13 tools." },
+    { check: "connector shop", result: "warning", detail: expect.stringContaining('"purge" is left out') },
+    { check: "connector shop", result: "warning", detail: expect.stringContaining('"PURGE" is left out') },
     { check: "connector stuck", result: "failed", detail: expect.stringContaining("No answer came from stuck") },
   ]);
 });

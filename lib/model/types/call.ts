@@ -55,9 +55,21 @@ export interface UpstreamTool extends ToolIdentity {
   definition: string;
 }
 
+/** A member of an upstream's list that agents are not offered. */
+export interface LeftOutTool {
+  name: string | null;
+  reason: string;
+}
+
+export interface ToolCatalog {
+  tools: UpstreamTool[];
+  leftOut: LeftOutTool[];
+}
+
 export interface Listing {
   /** The last list that the upstream gave; null if it has never given one. */
   tools: UpstreamTool[] | null;
+  leftOut?: LeftOutTool[];
   /** Why it is down, if it is. */
   fault: string | null;
 }

@@ -3,6 +3,7 @@ import type { Connector } from "@/lib/model/types/call";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Gate } from "@/lib/records/gate";
 import { activeAdmins } from "@/lib/records/identity/credentials";
+import { describeLeftOut } from "@/lib/records/tools";
 
 export interface Finding {
   check: string;
@@ -18,12 +19,18 @@ async function database({ store }: Gate): Promise<Finding> {
   return { check: "database", result: faults.length > 0 ? "failed" : "ok", detail };
 }
 
-async function connectorFinding({ transports }: Gate, connector: Connector): Promise<Finding> {
+async function connectorFindings({ transports }: Gate, connector: Connector): Promise<Finding[]> {
   const check = `connector ${connector.name}`;
   const missing = transports.missingSecrets(connector);
-  if (missing.length > 0) return { check, result: "failed", detail: `Not set: ${missing.join(", ")}.` };
+  if (missing.length > 0) return [{ check, result: "failed", detail: `Not set: ${missing.join(", ")}.` }];
   const { ok, detail } = await transports.probe(connector);
-  return { check, result: ok ? "ok" : "failed", detail };
+  const lastList = { maxAgeMs: Infinity, patienceMs: 0 };
+  const listing = ok && connector.type === "mcp" ? await transports.tools?.(connector, lastList) : undefined;
+  const leftOut = describeLeftOut(connector.name, listing ?? {});
+  return [
+    { check, result: ok ? "ok" : "failed", detail },
+    ...leftOut.map((detail): Finding => ({ check, result: "warning", detail })),
+  ];
 }
 
 /** An address that nobody set only means that no server is running, which a command does not need. */
@@ -63,6 +70,6 @@ export async function inspectInstallation(
   if (paused) warn("pause", "Nothing runs until `holdpoint resume`.");
   if ((await activeAdmins(gate.store.read)).length === 0)
     warn("people", "There is no admin. `holdpoint serve` prints the link that creates one.");
-  const connectors = [...policy.connectors.values()].map((connector) => connectorFinding(gate, connector));
-  return findings.concat(await Promise.all([...connectors, address(gate, addressIsSet)]));
+  const connectors = [...policy.connectors.values()].map((connector) => connectorFindings(gate, connector));
+  return findings.concat(...(await Promise.all([...connectors, address(gate, addressIsSet)])));
 }
