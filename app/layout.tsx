@@ -1,5 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { DraftGuard } from "@/components/policy/draft-guard";
 import { PublicAddress } from "@/components/shell/public-address";
 import { CommandsProvider } from "@/components/ui/command";
 import { holdpoint } from "@/lib/server/handle";
@@ -20,6 +21,7 @@ export default function RootLayout({ children }: { children: ReactNode }): React
       <body>
         {publicUrlIsSet && <PublicAddress url={publicUrl} />}
         <CommandsProvider needNpx={commandsNeedNpx}>{children}</CommandsProvider>
+        <DraftGuard />
       </body>
     </html>
   );

@@ -26,12 +26,23 @@ export function linesOf(text: string, kind: Line["kind"]): Line[] {
   return split(text).map((line) => ({ kind, text: line }));
 }
 
-/** Past the bounds, all of `before` counts as removed and all of `after` as added, which is still true. */
+/** The bounds count from the first line that differs to the last, so a long text with a small change stays readable. */
 export function compareLines(before: string, after: string): Line[] {
   const [olds, news] = [split(before), split(after)];
+  const { start, end } = olds.length + news.length > MAX_LINES ? sharedEnds([olds, news]) : { start: 0, end: 0 };
+  const same = (lines: string[]): Line[] => lines.map((text) => ({ kind: "same", text }));
+  return same(olds.slice(0, start)).concat(
+    compareStretch(olds.slice(start, olds.length - end), news.slice(start, news.length - end)),
+    same(olds.slice(olds.length - end)),
+  );
+}
+
+/** Past the bounds, all old lines count as removed and all new ones as added, which is still true. */
+function compareStretch(olds: string[], news: string[]): Line[] {
   const changes =
     olds.length + news.length <= MAX_LINES && diffArrays(olds, news, { maxEditLength: MAX_CHANGED_LINES });
-  if (!changes) return linesOf(before, "removed").concat(linesOf(after, "added"));
+  if (!changes)
+    return olds.map((text): Line => ({ kind: "removed", text })).concat(news.map((text) => ({ kind: "added", text })));
   return changes.flatMap(({ added, removed, value }, index) => {
     const kind = added ? "added" : removed ? "removed" : "same";
     const other = changes[added ? index - 1 : index + 1];
@@ -92,8 +103,8 @@ export function refine({ kind, text, twin }: Line): { text: string; changed: boo
   return own?.map(({ value, added, removed }) => ({ text: value, changed: added || removed })) ?? null;
 }
 
-/** How many characters all the texts share at their start, and after that at their end. */
-export function sharedEnds([first = "", ...others]: string[]): { start: number; end: number } {
+/** How many characters, or lines, all the texts share at their start, and after that at their end. */
+export function sharedEnds([first = "", ...others]: (string | string[])[]): { start: number; end: number } {
   const most = Math.min(first.length, ...others.map((text) => text.length));
   let start = 0;
   while (start < most && others.every((text) => text[start] === first[start])) start++;

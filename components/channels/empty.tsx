@@ -1,5 +1,7 @@
 import { BellOff } from "lucide-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
+import { buttonClass } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
 import { EmptyState } from "@/components/ui/empty-state";
 
@@ -16,9 +18,11 @@ export function NoChannels(): ReactNode {
         slack, ntfy or webhook.
       </EmptyState>
       <div className="mx-auto -mt-8 flex max-w-md flex-col gap-3 px-4 pb-12">
-        <CodeBlock label="Add to policy.yaml" text={EXAMPLE} />
         <CodeBlock label="Restart the server with the secret" text="HOLDPOINT_SECRET_SLACK_URL=… holdpoint serve" />
-        <CodeBlock label="Then apply the policy" text="holdpoint policy apply policy.yaml" />
+        <CodeBlock label="Add this to the policy" text={EXAMPLE} />
+        <Link href="/policy" prefetch={false} className={buttonClass()}>
+          Open the policy
+        </Link>
       </div>
     </div>
   );

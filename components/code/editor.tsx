@@ -99,7 +99,7 @@ export function CodeEditor({
       </span>
       <div
         ref={box}
-        className={`flex min-h-10 flex-col overflow-hidden rounded-md border bg-surface outline-accent focus-within:outline-2 ${faults.length > 0 ? "border-danger" : "border-edge"} ${className}`}
+        className={`flex min-h-10 flex-col overflow-hidden rounded-md border bg-surface outline-accent focus-within:outline-2 ${faults.some(({ isWarning }) => !isWarning) ? "border-danger" : "border-edge"} ${className}`}
       />
       <div id={`${id}-faults`} aria-live="polite" className="flex flex-col">
         {faults.map((fault, index) => (
@@ -107,7 +107,7 @@ export function CodeEditor({
             key={index}
             type="button"
             onClick={() => goTo(fault)}
-            className="min-h-6 rounded-sm py-0.5 text-left text-[0.8125rem] text-danger wrap-anywhere hover:underline"
+            className={`min-h-6 rounded-sm py-0.5 text-left text-[0.8125rem] wrap-anywhere hover:underline ${fault.isWarning ? "text-warn" : "text-danger"}`}
           >
             <span className="font-semibold">Line {fault.line}:</span> {fault.message}
           </button>

@@ -23,8 +23,14 @@ const THEME = EditorView.theme({
     textDecoration: `underline wavy ${color("danger")}`,
     textUnderlineOffset: "3px",
   },
+  ".cm-lintRange-warning": {
+    backgroundImage: "none",
+    textDecoration: `underline dotted ${color("warn")}`,
+    textUnderlineOffset: "3px",
+  },
   ".cm-tooltip": { backgroundColor: color("surface"), borderColor: color("edge"), maxWidth: "min(32rem, 80vw)" },
   ".cm-diagnostic-error": { borderLeftColor: color("danger") },
+  ".cm-diagnostic-warning": { borderLeftColor: color("warn") },
 });
 
 const HIGHLIGHTS = HighlightStyle.define([

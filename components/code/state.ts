@@ -13,6 +13,8 @@ export interface CodeFault {
   line: number;
   column?: number;
   message: string;
+  /** It is likely a slip, and does not make the text invalid. */
+  isWarning?: boolean;
 }
 
 /** What has no shape, or changes the order of its neighbours. */
@@ -87,6 +89,6 @@ export function rangeOf({ doc }: EditorState, { line, column }: Omit<CodeFault, 
 export function diagnosticsOf(state: EditorState, faults: CodeFault[]): Diagnostic[] {
   return faults.map((fault) => {
     const [from, to] = rangeOf(state, fault);
-    return { from, to, severity: "error", message: fault.message };
+    return { from, to, severity: fault.isWarning ? "warning" : "error", message: fault.message };
   });
 }

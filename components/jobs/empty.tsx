@@ -1,5 +1,7 @@
 import { CalendarClock } from "lucide-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
+import { buttonClass } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
 import { EmptyState } from "@/components/ui/empty-state";
 
@@ -17,8 +19,10 @@ export function NoJobs(): ReactNode {
         when it does not start, hangs or has nothing to show.
       </EmptyState>
       <div className="mx-auto -mt-8 flex max-w-md flex-col gap-3 px-4 pb-12">
-        <CodeBlock label="Add to policy.yaml" text={EXAMPLE} />
-        <CodeBlock label="Then apply it" text="holdpoint policy apply policy.yaml" />
+        <CodeBlock label="Add this to the policy" text={EXAMPLE} />
+        <Link href="/policy" prefetch={false} className={buttonClass()}>
+          Open the policy
+        </Link>
       </div>
     </div>
   );

@@ -1,14 +1,13 @@
 "use server";
 
-import { refreshed } from "@/components/server/refreshed";
-import { requireActor } from "@/components/server/session";
+import { change } from "@/components/server/action";
+import type { Account, InputOf, Reply } from "@/components/shared/answers";
 import type { Applied } from "@/lib/model/types/policy";
-import { type Answer, holdpoint } from "@/lib/server/handle";
 
-export async function savePolicy(text: string, base: number): Promise<Answer<Applied>> {
-  return refreshed(await holdpoint().operations.applyPolicy(await requireActor(), { text, base }));
+export async function savePolicy(account: Account, input: InputOf<"applyPolicy">): Promise<Reply<Applied>> {
+  return change(account, (operations, actor) => operations.applyPolicy(actor, input));
 }
 
-export async function rollBackPolicy(version: number, base: number): Promise<Answer<Applied>> {
-  return refreshed(await holdpoint().operations.rollBackPolicy(await requireActor(), { version, base }));
+export async function rollBackPolicy(account: Account, input: InputOf<"rollBackPolicy">): Promise<Reply<Applied>> {
+  return change(account, (operations, actor) => operations.rollBackPolicy(actor, input));
 }

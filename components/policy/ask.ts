@@ -1,7 +1,15 @@
 import type { InputOf } from "@/components/shared/answers";
 import type { Operations } from "@/lib/server/handle";
 
-export const QUESTIONS = ["checkDraft", "tryCall", "replayDraft", "suggestRules", "addRule"] as const;
+export const QUESTIONS = [
+  "checkDraft",
+  "tryCall",
+  "previewDraft",
+  "replayDraft",
+  "mergeDraft",
+  "suggestRules",
+  "addRule",
+] as const;
 
 export type Question = (typeof QUESTIONS)[number];
 export type AnswerTo<Name extends Question> = Awaited<ReturnType<Operations[Name]>>;

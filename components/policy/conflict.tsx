@@ -3,9 +3,11 @@ import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import type { PolicyView } from "@/lib/model/types/policy";
 import { Difference } from "./difference";
+import type { KeptDraft } from "./draft-storage";
 import { Saved } from "./history";
-import { merged } from "./lines";
-import type { KeptDraft } from "./use-draft";
+import { useAnswer } from "./use-answer";
+
+const PAUSE_MS = 250;
 
 interface ConflictProps {
   draft: KeptDraft;
@@ -17,7 +19,10 @@ interface ConflictProps {
 }
 
 export function Conflict({ draft, current, autoFocus, onSettled }: ConflictProps): ReactNode {
-  const both = useMemo(() => merged(draft.text, draft.baseText, current.text), [draft, current.text]);
+  const { text, baseText } = draft;
+  const texts = useMemo(() => ({ text, baseText, currentText: current.text }), [text, baseText, current.text]);
+  const { answer, fresh } = useAnswer("mergeDraft", texts, PAUSE_MS);
+  const merge = answer && (answer.ok ? answer.value : { conflict: answer.problem.detail });
   const box = useRef<HTMLElement>(null);
   useEffect(() => {
     if (!autoFocus) return;
@@ -33,14 +38,16 @@ export function Conflict({ draft, current, autoFocus, onSettled }: ConflictProps
     >
       <Notice tone="warn" role="alert" title={`Version ${current.version} was saved while you were editing`}>
         <Saved {...current} />. Your draft is kept, and nothing of it was saved. This is what changed since version{" "}
-        {draft.base}
-        {both === false ? "; it touches lines that you changed too, so copy in what should stay." : "."}
+        {draft.base}.
+        {merge && "conflict" in merge && (
+          <p className="mt-1">It cannot be merged, so copy in what should stay. {merge.conflict}</p>
+        )}
       </Notice>
       <Difference before={draft.baseText} after={current.text} />
       <div className="flex flex-wrap justify-end gap-2">
         <Button onClick={() => onSettled(draft.text)}>Go on with my draft as it is</Button>
-        {both !== false && (
-          <Button variant="primary" onClick={() => onSettled(both)}>
+        {!(merge && "conflict" in merge) && (
+          <Button variant="primary" busy={!fresh} onClick={() => merge && onSettled(merge.text)}>
             Merge into my draft
           </Button>
         )}

@@ -1,6 +1,10 @@
 import type { ReactNode } from "react";
 import { TextChange } from "@/components/call/diff-view";
-import { plainText } from "./lines";
+
+/** A text as it reads: neither a BOM nor the kind of line break is a change. */
+function plainText(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
 
 /** Two masked texts, line by line. */
 export function Difference({ before, after }: { before: string; after: string }): ReactNode {

@@ -38,7 +38,7 @@ export function ReplayReport({ replay }: { replay: Replay }): ReactNode {
   const { changes, counts, coverage, moreChanges, rejectedAndStillAllowed } = replay;
   return (
     <>
-      {changes.length === 0 && coverage.judged > 0 && <Notice tone="ok" title="No verdict would change" />}
+      {changes.length === 0 && coverage.judged > 0 && <Notice title="No verdict would change" />}
       {[...new Set(changes.map(({ kind }) => kind))].map((kind) => {
         const title = `${plural(counts[kind], "request")} ${KINDS[kind].words}`;
         return (

@@ -28,7 +28,9 @@ export function RollBack({ to, current }: { to: PolicyView; current: PolicyView 
           draft={draft}
           current={current}
           verb="Roll back"
-          run={() => rollBackPolicy(to.version, current.version)}
+          run={(account, confirmations) =>
+            rollBackPolicy(account, { version: to.version, base: current.version, ...confirmations })
+          }
           onDone={({ version }) => router.push(`/policy/${version}`)}
           onCancel={() => {
             setReviewing(false);

@@ -1,11 +1,5 @@
 import { useEffect, useState } from "react";
-
-export interface KeptDraft {
-  text: string;
-  base: number;
-  /** The text of that version, to show and merge what others save meanwhile. */
-  baseText: string;
-}
+import { copyToDisk, findOnDisk, type KeptDraft, openDraft, storeDraft } from "./draft-storage";
 
 interface DraftKeeper {
   kept: KeptDraft | null;
@@ -13,43 +7,30 @@ interface DraftKeeper {
   keep: (draft: KeptDraft | null) => void;
   /** On the disk too, for when the tab has been closed. Only for a draft that is known to show no credential. */
   keepOnDisk: () => void;
+  /** Set once this tab's draft has ended, if the disk has a draft from another tab. */
+  openOther: (() => void) | undefined;
 }
 
-/** Storage can be full or switched off. */
-function attempt<Value>(use: () => Value): Value | undefined {
-  try {
-    return use();
-  } catch {
-    return undefined;
-  }
-}
-
-/** A person's draft. Leaving asks first unless the disk has this very one, which another tab may have replaced. */
+/** A person's draft in this tab. */
 export function useDraft(email: string): DraftKeeper {
-  const key = `holdpoint.policy-draft.${email}`;
   const [kept, setKept] = useState<KeptDraft | null>(null);
+  const [hasOther, setHasOther] = useState(false);
 
-  useEffect(() => {
-    setKept(attempt(() => JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key) ?? "null")) ?? null);
-  }, [key]);
+  useEffect(() => setKept(openDraft(email)), [email]);
 
-  useEffect(() => {
-    if (!kept) return;
-    const warn = (event: Event): void => {
-      if (attempt(() => localStorage.getItem(key)) !== JSON.stringify(kept)) event.preventDefault();
-    };
-    addEventListener("beforeunload", warn);
-    return () => removeEventListener("beforeunload", warn);
-  }, [key, kept]);
+  function openOther(): void {
+    setKept(openDraft(email));
+    setHasOther(false);
+  }
 
   return {
     kept,
     keep(next) {
       setKept(next);
-      // What does not fit must not leave an older draft in its place.
-      attempt(() => sessionStorage.removeItem(key));
-      attempt(() => (next ? sessionStorage.setItem(key, JSON.stringify(next)) : localStorage.removeItem(key)));
+      storeDraft(email, next);
+      setHasOther(next === null && findOnDisk(email) !== undefined);
     },
-    keepOnDisk: () => attempt(() => kept && localStorage.setItem(key, JSON.stringify(kept))),
+    keepOnDisk: () => copyToDisk(email),
+    openOther: hasOther ? openOther : undefined,
   };
 }

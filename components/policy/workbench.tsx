@@ -28,15 +28,17 @@ rules:
 
 function Standing({ check }: { check: DraftCheck | undefined }): ReactNode {
   if (!check) return <Badge>Checking…</Badge>;
-  const { length } = check.faults;
-  return <Badge tone={length > 0 ? "danger" : "ok"}>{length > 0 ? plural(length, "fault") : "No faults"}</Badge>;
+  const { faults, warnings } = check;
+  if (faults.length > 0) return <Badge tone="danger">{plural(faults.length, "fault")}</Badge>;
+  if (warnings.length > 0) return <Badge tone="warn">{plural(warnings.length, "warning")}</Badge>;
+  return <Badge tone="ok">No faults</Badge>;
 }
 
 /** The editor, and all that works on its draft. */
 export function Workbench({ current, email }: { current: PolicyView; email: string }): ReactNode {
   const router = useRouter();
   const reviewButton = useRef<HTMLButtonElement>(null);
-  const { kept, keep, keepOnDisk } = useDraft(email);
+  const { kept, keep, keepOnDisk, openOther } = useDraft(email);
   const [reviewing, setReviewing] = useState(false);
   const [saved, setSaved] = useState<string>();
   const untouched = current.version === 0 ? FIRST_TEXT : current.text;
@@ -46,10 +48,16 @@ export function Workbench({ current, email }: { current: PolicyView; email: stri
   const check = answer?.ok ? answer.value : undefined;
   const isSound = fresh && check?.faults.length === 0;
   const staysInTab = !check || check.faults.length > 0 || check.showsCredentials;
+  const remarks = useMemo(
+    () => check && [...check.faults, ...check.warnings.map((warning) => ({ ...warning, isWarning: true }))],
+    [check],
+  );
   const isBehind = base !== current.version;
 
   const onChecked = useEffectEvent(({ version, showsCredentials }: DraftCheck) => {
     if (version !== current.version) router.refresh();
+    // Another tab has saved this very draft.
+    if (kept?.text === current.text) keep(null);
     // A draft with faults cannot be searched for credentials.
     if (isSound && !showsCredentials) keepOnDisk();
   });
@@ -77,7 +85,7 @@ export function Workbench({ current, email }: { current: PolicyView; email: stri
           language="yaml"
           value={text}
           onChange={edit}
-          faults={check?.faults}
+          faults={remarks}
           className="max-h-[60dvh] min-h-56"
         />
         <div className="flex flex-wrap items-center gap-2">
@@ -108,13 +116,21 @@ export function Workbench({ current, email }: { current: PolicyView; email: stri
         {answer?.ok === false && <ProblemNotice problem={answer.problem} />}
         {kept && check?.showsCredentials && (
           <Notice tone="warn">
-            A credential is written out in the draft. Once saved it reads <code>[redacted]</code> here, but it is stored
-            with the policy. <code>{"${secret.NAME}"}</code> keeps it out of the database.
+            A credential is written out in the draft, and would be stored with the policy.{" "}
+            <code>{"${secret.NAME}"}</code> keeps it out of the database.
           </Notice>
         )}
         {saved && (
           <Notice tone="ok" role="status">
             {saved}
+          </Notice>
+        )}
+        {openOther && (
+          <Notice>
+            This browser also keeps a draft from another tab.{" "}
+            <button type="button" className="link" onClick={openOther}>
+              Open that draft
+            </button>
           </Notice>
         )}
         {kept && isBehind && (
@@ -131,7 +147,7 @@ export function Workbench({ current, email }: { current: PolicyView; email: stri
             draft={draft}
             current={current}
             verb="Save"
-            run={() => savePolicy(text, base)}
+            run={(account, confirmations) => savePolicy(account, { text, base, ...confirmations })}
             onCancel={endReview}
             onDone={({ version, changed }) => {
               keep(null);

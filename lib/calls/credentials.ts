@@ -1,5 +1,5 @@
 import { REDACTED } from "@/lib/model/secrets";
-import type { Connector, HttpConnector } from "@/lib/model/types/call";
+import type { CommandConnector, Connector, HttpConnector } from "@/lib/model/types/call";
 
 /** `${secret.NAME}`, with NAME in group 1. It is global, so use it with `replace`, `matchAll` or `search`. */
 export const SECRET_REFERENCE = /\$\{secret\.([A-Za-z0-9_]+)\}/g;
@@ -31,6 +31,25 @@ const CALL_PARAMETER = new RegExp(
 
 export function hasSecretReference(text: string): boolean {
   return text.search(SECRET_REFERENCE) >= 0;
+}
+
+/** The texts of a connector that may hold `${secret.NAME}`. */
+export function templatesOf(connector: Connector): string[] {
+  if ("command" in connector) return Object.values(connector.env);
+  const signing = (connector.type === "http" && connector.endpoint?.signingSecret) || [];
+  const headers = "headers" in connector ? Object.values(connector.headers) : [];
+  const query = connector.type === "http" ? Object.values(connector.query ?? {}) : [];
+  return [addressTemplate(connector), ...headers, ...query].concat(signing);
+}
+
+export function addressTemplate(connector: Exclude<Connector, CommandConnector>): string {
+  return connector.type === "http" ? connector.baseUrl : connector.url;
+}
+
+/** The names of the secrets that a connector reads, each once. */
+export function secretNames(connector: Connector): string[] {
+  const references = templatesOf(connector).join("\n").matchAll(SECRET_REFERENCE);
+  return [...new Set(Array.from(references, (reference) => reference[1] as string))];
 }
 
 /** A header's value as agents and reviewers may see it. */

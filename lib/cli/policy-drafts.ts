@@ -3,6 +3,7 @@ import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
 import type { ChangeKind, Said, Suggestion, VerdictChange } from "@/lib/model/types/policy";
 import { addRule } from "@/lib/operations/policies/add-rule";
+import { previewDraft } from "@/lib/operations/policies/preview";
 import { replayDraft } from "@/lib/operations/policies/replay";
 import { showPolicy } from "@/lib/operations/policies/show";
 import { suggestRules } from "@/lib/operations/policies/suggest";
@@ -11,6 +12,7 @@ import type { Gate } from "@/lib/records/gate";
 import { confirm } from "./confirm";
 import type { Output } from "./output";
 import { readPolicy } from "./policy";
+import { previewLines } from "./policy-preview";
 import { withGate } from "./with-gate";
 
 const HEADINGS: Record<ChangeKind, string> = {
@@ -34,7 +36,11 @@ function changeLine({ count, agent, action, from, to, examples }: VerdictChange)
 }
 
 export async function policyReplay(file: string): Promise<Output> {
-  const json = await withGate(replayDraft, { text: await readPolicy(file) });
+  const draft = { text: await readPolicy(file) };
+  const json = await withGate(async (gate, actor) => ({
+    ...(await replayDraft(gate, actor, draft)),
+    preview: await previewDraft(gate, actor, draft),
+  }));
   const { changes, counts, moreChanges, rejectedAndStillAllowed: still } = json;
   const lines = Object.entries(HEADINGS).flatMap(([kind, heading]) => {
     const some = changes.filter((change) => change.kind === kind);
@@ -43,7 +49,7 @@ export async function policyReplay(file: string): Promise<Output> {
   if (lines.length === 0) lines.push("No verdict would change.");
   if (moreChanges > 0) lines.push(`Smaller groups that are not listed: ${moreChanges}`);
   if (still > 0) lines.push(`Rejected by a person, and allowed by the policy in force too: ${still}`);
-  return { json, text: [...lines, json.coverage.summary].join("\n") };
+  return { json, text: [...lines, json.coverage.summary, ...previewLines(json.preview)].join("\n") };
 }
 
 function personalDataWarning({ rule, personalFields }: Suggestion): string {

@@ -2,15 +2,24 @@ import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { Problem } from "@/lib/model/problem";
-import type { Applied } from "@/lib/model/types/policy";
+import type { Actor } from "@/lib/model/types/identity";
+import type { Applied, PolicyPreview } from "@/lib/model/types/policy";
 import { applyPolicy } from "@/lib/operations/policies/apply";
 import { listPolicies } from "@/lib/operations/policies/history";
+import { previewDraft } from "@/lib/operations/policies/preview";
 import { rollBackPolicy } from "@/lib/operations/policies/roll-back";
 import { showPolicy } from "@/lib/operations/policies/show";
 import { type CaseResult, readCases, runCase } from "@/lib/policy/cases";
 import { compilePolicy } from "@/lib/policy/compile";
 import { policySchema } from "@/lib/policy/json-schema";
+import { maskPolicy } from "@/lib/policy/mask";
+import { listWarnings, type Surroundings } from "@/lib/policy/warnings";
+import type { Gate } from "@/lib/records/gate";
+import { loadSurroundings } from "@/lib/records/policies/surroundings";
+import { secretsByName } from "@/lib/transports/secrets";
+import { confirm } from "./confirm";
 import { type Output, table } from "./output";
+import { previewLines, warningLines } from "./policy-preview";
 import { withGate } from "./with-gate";
 
 /** Strictly, because a rule with a misread letter would never match. */
@@ -26,26 +35,78 @@ export async function readPolicy(file: string): Promise<string> {
   }
 }
 
+/** A file can be checked where there is no installation, as in CI. Its names are then compared with nothing. */
+async function findSurroundings(): Promise<Surroundings> {
+  try {
+    return await withGate(loadSurroundings);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return { secrets: { names: [...secretsByName(process.env).keys()], where: "shell" } };
+  }
+}
+
 export async function policyCheck(file: string): Promise<Output> {
-  const { rules, connectors } = compilePolicy(await readPolicy(file));
-  const json = { ok: true, rules: rules.length, connectors: connectors.size };
-  return { json, text: `The policy is valid. Rules: ${json.rules}; connectors: ${json.connectors}.` };
-}
-
-export async function policyApply(file: string, { base }: { base?: unknown }): Promise<Output> {
-  const input = { text: await readPolicy(file), base: base as number | undefined };
-  return applied(await withGate(applyPolicy, input, { create: true }));
-}
-
-export async function policyRollback(version: string, { base }: { base?: unknown }): Promise<Output> {
-  return applied(await withGate(rollBackPolicy, { version, base }));
-}
-
-function applied(json: Applied): Output {
+  const text = await readPolicy(file);
+  const policy = compilePolicy(text);
+  const warnings = listWarnings({ text, maskedText: maskPolicy(text, policy), policy }, await findSurroundings());
+  const json = { ok: true, rules: policy.rules.length, connectors: policy.connectors.size };
+  const summary = `The policy is valid. Rules: ${json.rules}; connectors: ${json.connectors}.`;
   return {
-    json,
-    text: json.changed ? `Applied version ${json.version}.` : `Version ${json.version} is this policy already.`,
+    json: { ...json, ...(warnings.length > 0 && { warnings }) },
+    text: [summary, ...warningLines(warnings)].join("\n"),
   };
+}
+
+interface SaveOptions {
+  base?: unknown;
+  yes?: unknown;
+}
+
+/** Asks before an erasure, saves, and says what the new version changed. */
+async function saveAndReport(
+  preview: PolicyPreview,
+  { yes }: SaveOptions,
+  save: (erase: boolean) => Promise<Applied>,
+): Promise<Output> {
+  const { retentionCut, changes, warnings } = preview;
+  const erases = retentionCut !== null && retentionCut.withinHour.contents > 0;
+  if (erases && !yes && !(await confirm(`${retentionCut.summary} Apply it?`)))
+    throw new Problem("invalid_input", `${retentionCut.summary} Nothing was applied. Confirm it, or add --yes.`);
+  const applied = await save(erases || yes === true);
+  const removed = changes.filter(({ kind }) => kind === "removed").map(({ entry }) => entry);
+  const { version, changed } = applied;
+  return {
+    json: {
+      ...applied,
+      ...(removed.length > 0 && { removed }),
+      ...(erases && { retentionCut }),
+      ...(warnings.length > 0 && { warnings }),
+    },
+    text: [
+      changed ? `Applied version ${version}.` : `Version ${version} is this policy already.`,
+      ...previewLines(preview),
+      ...(removed.length > 0 ? [`To undo this: holdpoint policy rollback ${preview.version}`] : []),
+    ].join("\n"),
+  };
+}
+
+export async function policyApply(file: string, options: SaveOptions): Promise<Output> {
+  const text = await readPolicy(file);
+  const base = options.base as number | undefined;
+  const apply = async (gate: Gate, actor: Actor): Promise<Output> =>
+    saveAndReport(await previewDraft(gate, actor, { text }), options, (erase) =>
+      applyPolicy(gate, actor, { text, base, erase }),
+    );
+  return withGate(apply, undefined, { create: true });
+}
+
+export function policyRollback(version: string, options: SaveOptions): Promise<Output> {
+  return withGate(async (gate, actor) => {
+    const { text } = await showPolicy(gate, actor, { version });
+    return saveAndReport(await previewDraft(gate, actor, { text, base: version }), options, (erase) =>
+      rollBackPolicy(gate, actor, { version, base: options.base, erase }),
+    );
+  });
 }
 
 export async function policyShow(_: string, { version }: { version?: unknown }): Promise<Output> {

@@ -2,7 +2,7 @@ import { conditionCompiler } from "./conditions";
 import { listCalls, registerCallCredentials } from "./declared-calls";
 import { choice, count, expiry, keep, list, mapping, section, timezone } from "./fields";
 import { idReader } from "./ids";
-import type { Policy } from "./policy";
+import type { Connections, Policy } from "./policy";
 import { readActions, undeclaredActions } from "./read-actions";
 import { NOTIFICATION_KEYS, readNotifications } from "./read-channels";
 import { readAnswerConditions, readConnectors } from "./read-connectors";
@@ -40,7 +40,23 @@ export const FILE = section({
 /** Compiles a policy file; the empty text holds everything. Throws `invalid_policy`, with the line of every fault. */
 export function compilePolicy(text: string): Policy {
   const source = new Source(text);
-  const file = (source.value ?? {}) as Record<string, unknown>;
+  return compileFile(source, (source.value ?? {}) as Record<string, unknown>);
+}
+
+/** Compiles only what can hold a credential, which is quick however many actions and rules the policy has. */
+export function compileConnections(source: Source): Connections {
+  const { connectors, channels, heartbeat, injection, agents, actions } = mapping.safeParse(source.value).data ?? {};
+  const injections = Object.entries(PARTS.agents.safeParse(agents).data ?? {}).map(([name, agent]) => [
+    name,
+    { injection: memberOf(agent, "injection") },
+  ]);
+  return {
+    ...compileFile(source, { connectors, channels, heartbeat, injection, agents: Object.fromEntries(injections) }),
+    declaredCalls: listCalls(PARTS.actions.safeParse(actions).data ?? {}),
+  };
+}
+
+function compileFile(source: Source, file: Record<string, unknown>): Policy {
   const settings = source.read(FILE, file, []);
 
   // The parts are read even after a fault above, so that one attempt shows all there is to fix.
@@ -67,7 +83,8 @@ export function compilePolicy(text: string): Policy {
     paidActions: Object.keys(declaredActions).filter((name) => memberOf(declaredActions[name], "cost") !== undefined),
     hasPrices: Object.keys(declaredModels).length > 0,
   });
-  const guards = readGuards(source, PARTS.agents.safeParse(file.agents).data ?? {}, {
+  const declaredAgents = PARTS.agents.safeParse(file.agents).data ?? {};
+  const guards = readGuards(source, declaredAgents, {
     topLevel: settings ?? {},
     limits,
     limitIds: declaredLimits.map((limit) => memberOf(limit, "id")),
@@ -98,6 +115,7 @@ export function compilePolicy(text: string): Policy {
     action: (name) => actions.get(name.toLowerCase()) ?? undeclared(name),
     declaredActions: Object.keys(declaredActions),
     declaredCalls,
+    declaredAgents: Object.keys(declaredAgents),
     toolSchema: toolSchemaCompiler(),
     rulesFor: indexRules(rules),
     ...guards,

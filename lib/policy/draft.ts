@@ -10,8 +10,8 @@ export interface DraftTexts {
   baseText: string;
 }
 
-/** A draft, its base and the policy in force. */
-const KEPT = 3;
+/** A draft, its base, the policy in force and the latest one from the command line. */
+const KEPT = 4;
 
 const compiled = new Map<string, Policy>();
 let last: (DraftTexts & { whole: string }) | undefined;
@@ -23,6 +23,16 @@ export function compileKept(text: string): Policy {
   compiled.set(text, policy);
   for (const old of [...compiled.keys()].slice(0, -KEPT)) compiled.delete(old);
   return policy;
+}
+
+/** A stored text that this version cannot compile counts as empty, so that it can still be replaced. */
+export function compileOrEmpty(text: string): { text: string; policy: Policy } {
+  try {
+    return { text, policy: compileKept(text) };
+  } catch (error) {
+    if (error instanceof Problem) return { text: "", policy: compilePolicy("") };
+    throw error;
+  }
 }
 
 /** The text that saving the draft would store. Throws `invalid_policy`. */

@@ -1,7 +1,7 @@
 import { CST, Lexer, type Scalar, visit } from "yaml";
 import { hasSecretReference, literalCredentials, maskAddress, maskCall, maskedTexts } from "@/lib/calls/credentials";
 import { REDACTED } from "@/lib/model/secrets";
-import type { Policy } from "./policy";
+import type { Connections } from "./policy";
 import { maskedChannelTexts } from "./read-channels";
 import { Source } from "./source";
 import { type Splice, spliced } from "./splice";
@@ -15,7 +15,7 @@ const IN_COMMENT =
 /** Shorter ones are likely to be ordinary words. */
 const MIN_IN_COMMENT = 6;
 
-export function masksOf(policy: Policy): Masks {
+export function masksOf(policy: Connections): Masks {
   const texts = [...[...policy.connectors.values()].flatMap(maskedTexts), ...maskedChannelTexts(policy)];
   for (const { text } of policy.declaredCalls) texts.push([text, maskCall(text)]);
   // These have a header that is written in the file as `apiKey` or `token`, without its scheme.
@@ -74,9 +74,9 @@ export function commentMasker(masks: Iterable<[string, string]>): (comment: stri
 }
 
 /** The text for the pages and the audit log. A credential in it would take its reader past the gate. */
-export function maskPolicy(text: string, policy: Policy): string {
+export function maskPolicy(text: string, policy: Connections, source?: Source): string {
   const masks = masksOf(policy);
-  const scalars = masks.size === 0 ? [] : scalarsOf(new Source(text), (value) => masks.has(value.trim()));
+  const scalars = masks.size === 0 ? [] : scalarsOf(source ?? new Source(text), (value) => masks.has(value.trim()));
   const maskComment = commentMasker(masks);
   return spliced(text, [
     ...scalars.map((scalar) => ({ ...writtenAs(scalar, text), text: JSON.stringify(masks.get(scalar.value.trim())) })),

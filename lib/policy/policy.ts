@@ -32,6 +32,8 @@ export interface Policy extends Notifications {
   /** The names under `actions`, as they are spelled there. */
   declaredActions: string[];
   declaredCalls: DeclaredCall[];
+  /** The names under `agents`, likewise. */
+  declaredAgents: string[];
   /** The check for the input schema of an upstream's tool. */
   toolSchema(text: string): SchemaCheck;
   /**
@@ -44,6 +46,12 @@ export interface Policy extends Notifications {
   /** Ignores case. An exact name wins, and then the pattern with the most characters besides `*`. */
   priceOf(model: string): Price | undefined;
 }
+
+/** The parts of a policy that connect to something, and so may hold a credential. */
+export type Connections = Pick<
+  Policy,
+  "connectors" | "channels" | "heartbeat" | "classifiers" | "guardsFor" | "declaredCalls"
+>;
 
 /** Plain JSON data. */
 export interface Limit {

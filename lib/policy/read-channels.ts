@@ -206,7 +206,10 @@ export function maskEndpoint(url: string): string {
 }
 
 /** The texts of the policy that may hold a channel's credential, each beside the form in which it may be shown. */
-export function maskedChannelTexts({ channels, heartbeat }: Notifications): [text: string, shown: string][] {
+export function maskedChannelTexts({
+  channels,
+  heartbeat,
+}: Omit<Notifications, "digest">): [text: string, shown: string][] {
   return [...channels.values(), ...(heartbeat ? [heartbeat] : [])].flatMap(({ connector }): [string, string][] => {
     if (connector.type === "smtp") return maskedTexts(connector);
     const secret = connector.endpoint?.signingSecret;

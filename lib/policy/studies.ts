@@ -1,17 +1,31 @@
 import { isDeepStrictEqual } from "node:util";
 import { type ExactObject, parseExact, stringifyExact } from "@/lib/model/json";
 import { Problem } from "@/lib/model/problem";
-import type { DraftCheck, SuggestedRule, Suggestions, Trial, TrialResult } from "@/lib/model/types/policy";
-import { compileDraft, compileKept, type DraftTexts, refuseEmpty, wholeText } from "./draft";
+import type {
+  DraftCheck,
+  Merge,
+  PolicyPreview,
+  SuggestedRule,
+  Suggestions,
+  Trial,
+  TrialResult,
+  UnboundSecret,
+} from "@/lib/model/types/policy";
+import { listChanges } from "./changes";
+import { compileConnections } from "./compile";
+import { compileDraft, compileKept, compileOrEmpty, type DraftTexts, refuseEmpty, wholeText } from "./draft";
 import { insertRule } from "./insert-rule";
 import { judge } from "./judge";
 import { maskPolicy } from "./mask";
-import type { Subject } from "./policy";
+import { mergePolicies } from "./merge";
+import type { Policy, Subject } from "./policy";
 import { type Decided, propose } from "./propose";
 import { type Comparison, compare, type Past, saidBy, subjectOf } from "./replay";
 import { compileScope } from "./scope";
+import { findUnboundSecrets, type SecretUse } from "./secret-bindings";
 import { Source } from "./source";
 import { traitsOf } from "./traits";
+import { hasExposedCredential, listWarnings, type Surroundings } from "./warnings";
 
 // The editor's work on a policy's text. It can take seconds, so each study takes and returns plain data, and a server
 // runs it on another thread.
@@ -19,6 +33,18 @@ import { traitsOf } from "./traits";
 export interface Texts extends DraftTexts {
   currentText: string;
 }
+
+/** What a person's draft is held against, besides the policy in force. */
+export interface Trust {
+  /** The latest version from the command line. Its secrets stay set up if a page removes them for a while. */
+  commandLineText: string;
+  /** The secrets that the server has. */
+  secretNames: string[];
+}
+
+/** `trust` is null on the command line. */
+type Checked = Texts & { trust: Trust | null };
+type Retention = Record<"from" | "to", Policy["retention"]>;
 
 interface Batch extends Texts {
   requests: Past[];
@@ -53,27 +79,70 @@ function newCommand({ text, currentText }: Omit<Texts, "baseText">): { name: str
   return { name, why };
 }
 
+function findUnbound(policy: Policy, { currentText, trust }: Checked): (UnboundSecret & Pick<SecretUse, "path">)[] {
+  if (!trust) return [];
+  const inForce = compileOrEmpty(currentText).policy;
+  if (findUnboundSecrets(policy, [inForce]).length === 0) return [];
+  return findUnboundSecrets(policy, [inForce, compileOrEmpty(trust.commandLineText).policy]).map((use) => {
+    const { name, origin, place, path } = use;
+    const isSet = trust.secretNames.includes(name);
+    const remedy = isSet ? "type its value again when you save, or use" : "that takes";
+    const why = `The secret ${name} is not set up to go to ${origin} in ${place}; ${remedy} \`holdpoint policy apply\`.`;
+    return { name, origin, isSet, why, path };
+  });
+}
+
+function compareRetention(policy: Policy, currentText: string): Retention {
+  return { from: compileOrEmpty(currentText).policy.retention, to: policy.retention };
+}
+
 export const STUDIES = {
   newCommand,
 
-  mask: ({ text }: { text: string }): string => maskPolicy(text, compileKept(text)),
-
-  /** What to store, and the audit's copy. */
-  complete(draft: DraftTexts): { text: string; masked: string } {
-    const text = wholeText(draft);
-    return { text, masked: maskPolicy(text, compileKept(text)) };
+  mask({ text }: { text: string }): string {
+    const source = new Source(text);
+    return maskPolicy(text, compileConnections(source), source);
   },
 
-  check(texts: Texts): Omit<DraftCheck, "version"> {
+  /** What to store, the audit's copy, and what a person may have to confirm. */
+  complete(draft: Checked): { text: string; masked: string; unbound: UnboundSecret[]; retention: Retention } {
+    const text = wholeText(draft);
+    const policy = compileKept(text);
+    const retention = compareRetention(policy, draft.currentText);
+    return { text, masked: maskPolicy(text, policy), unbound: findUnbound(policy, draft), retention };
+  },
+
+  preview(
+    input: Checked & { surroundings: Surroundings },
+  ): Omit<PolicyPreview, "version" | "retentionCut"> & { retention: Retention } {
+    const text = wholeText(input);
+    const policy = compileKept(text);
+    const isRollback = input.baseText !== input.currentText;
+    return {
+      changes: listChanges(compileOrEmpty(input.currentText), { text, policy }, isRollback),
+      unboundSecrets: findUnbound(policy, input).map(({ path, ...secret }) => secret),
+      warnings: listWarnings(
+        { text: input.text, maskedText: maskPolicy(input.text, policy), policy },
+        input.surroundings,
+      ),
+      retention: compareRetention(policy, input.currentText),
+    };
+  },
+
+  merge: ({ text, baseText, currentText }: Texts): Merge => mergePolicies(text, baseText, currentText),
+
+  check(texts: Checked & { surroundings: Surroundings }): Omit<DraftCheck, "version"> {
+    const { text } = texts;
     try {
-      refuseEmpty(texts.text);
+      refuseEmpty(text);
       const policy = compileDraft(texts);
       const command = newCommand({ ...texts, text: wholeText(texts) });
+      const maskedText = maskPolicy(text, policy);
+      const unbound = findUnbound(policy, texts).map(({ path, why }) => ({ path, message: why }));
       return {
-        faults: command
-          ? [{ line: new Source(texts.text).lineOf(["connectors", command.name]), message: command.why }]
-          : [],
-        showsCredentials: maskPolicy(texts.text, policy) !== texts.text,
+        faults: command ? [{ line: new Source(text).lineOf(["connectors", command.name]), message: command.why }] : [],
+        warnings: listWarnings({ text, maskedText, policy }, texts.surroundings, unbound),
+        showsCredentials: maskedText !== text || hasExposedCredential(maskedText),
       };
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
@@ -83,7 +152,7 @@ export const STUDIES = {
         line,
         message: messages[index] ?? detail,
       }));
-      return { faults, showsCredentials: false };
+      return { faults, warnings: [], showsCredentials: false };
     }
   },
 

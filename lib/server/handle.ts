@@ -10,8 +10,11 @@ import type { AgentPage, AgentView, LinkView, TokenView, UserActor, UserView } f
 import type { JobDetail } from "@/lib/model/types/job";
 import type {
   Applied,
+  Confirmations,
   Draft,
   DraftCheck,
+  Merge,
+  PolicyPreview,
   PolicyVersion,
   PolicyView,
   Replay,
@@ -110,12 +113,14 @@ export interface Operations {
   listPolicies: Signed<{ cursor?: string; limit?: number }, Page<PolicyVersion>>;
   checkDraft: Signed<Draft, DraftCheck>;
   tryCall: Signed<Draft & Trial, TrialResult>;
+  previewDraft: Signed<Draft, PolicyPreview>;
+  mergeDraft: Signed<{ text: string; baseText: string; currentText: string }, Merge>;
   replayDraft: Signed<Draft, Replay>;
   suggestRules: Signed<Draft, Suggestions>;
   addRule: Signed<{ text: string; rule: SuggestedRule }, { text: string }>;
   /** Both answer `policy_changed` unless `base` is the version in force. */
-  applyPolicy: Signed<Required<Draft>, Applied>;
-  rollBackPolicy: Signed<{ version: number; base: number }, Applied>;
+  applyPolicy: Signed<Required<Draft> & Confirmations, Applied>;
+  rollBackPolicy: Signed<{ version: number; base: number } & Confirmations, Applied>;
 
   listChannels: Asked<Channels>;
   testChannel: Signed<{ name: string }, TestResult>;

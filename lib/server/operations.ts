@@ -41,6 +41,8 @@ import { addRule } from "@/lib/operations/policies/add-rule";
 import { applyPolicy } from "@/lib/operations/policies/apply";
 import { checkDraft } from "@/lib/operations/policies/check";
 import { listPolicies } from "@/lib/operations/policies/history";
+import { mergeDraft } from "@/lib/operations/policies/merge";
+import { previewDraft } from "@/lib/operations/policies/preview";
 import { replayDraft } from "@/lib/operations/policies/replay";
 import { rollBackPolicy } from "@/lib/operations/policies/roll-back";
 import { showPolicy } from "@/lib/operations/policies/show";
@@ -130,6 +132,8 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     previewEdit: bind(previewEdit),
     redeemLink: bind(redeemLink),
     renewPingUrl: bind(renewPingUrl),
+    previewDraft: bind(previewDraft),
+    mergeDraft: bind(mergeDraft),
     replayDraft: bind(replayDraft),
     resetPassword: bind(resetPassword),
     resolveRequest: bind(resolveRequest),

@@ -39,6 +39,7 @@ export function standIns(calls: Call[], respond: TestGateOptions["respond"]): Tr
     },
     probe: async () => ({ ok: true, detail: "It is a stand-in." }),
     missingSecrets: () => [],
+    secretsByName: () => new Map(),
     redact: (text) => text,
     secrets: () => [],
     close: async () => {},

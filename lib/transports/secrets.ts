@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from "node:querystring";
-import { SECRET_REFERENCE } from "@/lib/calls/credentials";
+import { addressTemplate, SECRET_REFERENCE, secretNames, templatesOf } from "@/lib/calls/credentials";
 import type { CommandConnector, Connector } from "@/lib/model/types/call";
 import { Unsendable } from "./channel";
 
@@ -13,22 +13,18 @@ const PREFIXED_TOKEN = /^(?:(?:bearer|token) +|[^\s:]+:(?=\S{8}))(\S+)$/i;
 
 type Addressed = Exclude<Connector, CommandConnector>;
 
-function templatesOf(connector: Connector): string[] {
-  if ("command" in connector) return Object.values(connector.env);
-  const signing = (connector.type === "http" && connector.endpoint?.signingSecret) || [];
-  const headers = "headers" in connector ? Object.values(connector.headers) : [];
-  const query = connector.type === "http" ? Object.values(connector.query ?? {}) : [];
-  return [addressTemplate(connector), ...headers, ...query].concat(signing);
-}
-
-function addressTemplate(connector: Addressed): string {
-  return connector.type === "http" ? connector.baseUrl : connector.url;
-}
-
 /** The variables that a connector reads, each once. */
 export function variablesOf(connector: Connector): string[] {
-  const references = templatesOf(connector).join("\n").matchAll(SECRET_REFERENCE);
-  return [...new Set(Array.from(references, (reference) => PREFIX + reference[1]))];
+  return secretNames(connector).map((name) => PREFIX + name);
+}
+
+/** The secrets that are set, by the NAME of `${secret.NAME}`. */
+export function secretsByName(env: NodeJS.ProcessEnv): Map<string, string> {
+  return new Map(
+    Object.entries(env).flatMap(([name, value]) =>
+      name.startsWith(PREFIX) && value ? [[name.slice(PREFIX.length), value]] : [],
+    ),
+  );
 }
 
 /** Fills in secrets in one pass, so a value that looks like a reference stays as it is. Only for policy text. */
@@ -87,7 +83,7 @@ export function withParts(secret: string): string[] {
 }
 
 export function environmentSecrets(env: NodeJS.ProcessEnv): string[] {
-  return Object.entries(env).flatMap(([name, value]) => (name.startsWith(PREFIX) && value ? withParts(value) : []));
+  return [...secretsByName(env).values()].flatMap(withParts);
 }
 
 /** Credentials that take their form only once the connector's text and its secrets are put together. */

@@ -12,7 +12,7 @@ import {
 } from "./channel";
 import { type Freshness, Listings } from "./listings";
 import { Redactor } from "./redactor";
-import { addressOf, composedSecrets, environmentSecrets, variablesOf, withParts } from "./secrets";
+import { addressOf, composedSecrets, environmentSecrets, secretsByName, variablesOf, withParts } from "./secrets";
 
 export interface Transports {
   /** Sends once and classifies what came of it. Never rejects, and ends within the connector's `timeoutMs`. */
@@ -25,6 +25,8 @@ export interface Transports {
   keepUpstreams?(names: string[]): void;
   /** The variables that the connector reads and that are unset or empty. */
   missingSecrets(connector: Connector): string[];
+  /** The secrets that are set, by the NAME of `${secret.NAME}`. */
+  secretsByName(): Map<string, string>;
   /** The same exact JSON, compact, with every known secret removed. */
   redact(jsonText: string): string;
   /** What `redact` removes. */
@@ -116,6 +118,7 @@ export function createTransports(env: NodeJS.ProcessEnv): Transports {
       for (const [name, { type }] of channels) if (type === "mcp" && !names.includes(name)) void retire(name);
     },
     missingSecrets,
+    secretsByName: () => secretsByName(env),
     redact: redactor.redact,
     secrets: () => redactor.secrets,
     async close() {

@@ -36,7 +36,7 @@ test("the command line suggests, adds, tries, replays, applies, compares and rol
     stderr: expect.stringContaining("saved version 2"),
   });
   expect(await said("diff", "2")).toContain("+  - id: allow-ticket-get");
-  expect(await cli("policy", "rollback", "1")).toEqual({ version: 3, changed: true });
+  expect(await cli("policy", "rollback", "1")).toMatchObject({ version: 3, changed: true });
   expect(await said("show")).toBe(FIRST);
   expect((await cli("policy", "history")).items.map(({ version }) => version)).toEqual([3, 2, 1]);
   expect(JSON.parse(await said("schema"))).toEqual(policySchema());

@@ -2,8 +2,8 @@ import { operationsFor } from "@/lib/server/operations";
 import { startGate } from "@/tests/support/gate";
 
 /** A gate, with the pages' operations as an admin calls them. They return their value, or throw their problem. */
-export async function startEditor(engine, policy = "default: hold\nbreaker: off\n") {
-  const gate = await startGate(engine, { policy });
+export async function startEditor(engine, policy = "default: hold\nbreaker: off\n", env = {}) {
+  const gate = await startGate(engine, { policy, env });
   const admin = await gate.addUser("admin@example.com", "admin");
   const operations = operationsFor(gate.gate, (error) => gate.faults.push(error));
   const as = (actor) =>

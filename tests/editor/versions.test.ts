@@ -18,7 +18,7 @@ describe.each(ENGINES)("versions of the policy on %s", (engine) => {
       await editor.tryCall({ ...draft, agent: "support", action: "ticket.get", payload: '{"id":9007199254740993}' }),
       await editor.applyPolicy(draft),
     ];
-    expect(answers[1]).toEqual({ faults: [], showsCredentials: false, version: 1 });
+    expect(answers[1]).toEqual({ faults: [], warnings: [], showsCredentials: false, version: 1 });
     expect(answers[2]).toMatchObject({ effect: "block", rule: "default", inForce: { effect: "hold" } });
     expect(JSON.parse(answers[2].call).url).toBe("https://crm.example.com/v1/tickets/9007199254740993");
     expect(await stored()).toEqual(before);

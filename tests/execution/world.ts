@@ -128,7 +128,7 @@ export async function startWorld(engine, { env = {}, ...policy } = {}) {
         reviewer: { ...world.reviewer, ...node.api(world.reviewer.token) },
       });
     },
-    applyPolicy: (text) => applyPolicy(world.gate, CLI, { text }),
+    applyPolicy: (text) => applyPolicy(world.gate, CLI, { text, erase: true }),
     verify: () => verifyAudit(world.gate, CLI),
     /** Approves a held request, and has it taken by a node that then neither renews its lease nor answers. */
     async abandon(request) {

@@ -55,7 +55,7 @@ const MAY_USE = [
   [["admin"], "renewPingUrl testChannel"],
   [PEOPLE, "makeCheckpoint"],
   [PEOPLE, "showPolicy listPolicies"],
-  [["admin"], "checkDraft tryCall replayDraft suggestRules addRule applyPolicy rollBackPolicy"],
+  [["admin"], "checkDraft tryCall previewDraft mergeDraft replayDraft suggestRules addRule applyPolicy rollBackPolicy"],
   [PEOPLE, "getUsage exportUsage"],
   [PEOPLE, "calibrateAgent listStoppedRuns"],
   [["agent", ...PEOPLE], "listRuns getRun exportRun"],

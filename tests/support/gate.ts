@@ -64,7 +64,7 @@ export async function startGate(engine, { policy = undefined, env: extraEnv = {}
   onTestFinished(() => expect(node.faults.filter((error) => error.code !== "unavailable")).toEqual([]));
 
   const tools = {
-    applyPolicy: (text) => applyPolicy(gate, CLI, { text }),
+    applyPolicy: (text) => applyPolicy(gate, CLI, { text, erase: true }),
     async addAgent(name, options = {}) {
       const { key } = await addAgent(gate, CLI, { name, ...options });
       return { name, key, ...api(key) };

@@ -48,7 +48,7 @@ export function createInstallation(extraEnv = {}, bin = BIN) {
     cli,
     applyPolicy(text) {
       writeFileSync(join(folder, "policy.yaml"), text);
-      return cli("policy", "apply", join(folder, "policy.yaml"));
+      return cli("policy", "apply", join(folder, "policy.yaml"), "--yes");
     },
     addPerson: async (email, role) =>
       parsed(await run(["user", "add", email, "--role", role, "--password-stdin", "--json"], { input: PASSWORD })),

@@ -29,8 +29,67 @@ export interface Applied {
   changed: boolean;
 }
 
+/** What a person adds to a save or a rollback, where the preview asks for it. */
+export interface Confirmations {
+  /** They know that a shorter retention erases contents. */
+  erase?: boolean;
+  /** The value of each secret that goes somewhere new, by its name. It is compared, and never stored. */
+  secrets?: Record<string, string>;
+}
+
+export interface LineMessage {
+  line: number;
+  message: string;
+}
+
+/** One entry of the policy that a draft adds, removes or changes. Credentials in it are masked. */
+export interface PolicyChange {
+  kind: "added" | "removed" | "changed";
+  /** Such as "rule reads" or "setting retention". */
+  entry: string;
+  /** Such as "max: 10 → 0". */
+  details: string[];
+  warnings: string[];
+}
+
+/** What a shorter retention would erase of what is stored. `requests` counts those that lose any content. */
+export interface RetentionCut {
+  atOnce: { contents: number; requests: number };
+  /** Includes `atOnce`. */
+  withinHour: { contents: number; requests: number };
+  /** The new periods and these counts in words. */
+  summary: string;
+}
+
+/** A secret that a draft would send where the command line has not set it up to go. */
+export interface UnboundSecret {
+  name: string;
+  origin: string;
+  /** Only the value of one that is set can be typed again. */
+  isSet: boolean;
+  /** The same in words, with what to do. */
+  why: string;
+}
+
+export interface PolicyPreview {
+  /** The version in force, which the draft was compared with. */
+  version: number;
+  /** The gravest first. */
+  changes: PolicyChange[];
+  /** Null unless something is kept for less long. */
+  retentionCut: RetentionCut | null;
+  /** Empty on the command line. */
+  unboundSecrets: UnboundSecret[];
+  warnings: LineMessage[];
+}
+
+/** The merged draft, or why there is none. */
+export type Merge = { text: string } | { conflict: string };
+
 export interface DraftCheck {
-  faults: { line: number; message: string }[];
+  faults: LineMessage[];
+  /** Likely slips that do not keep it from being saved. They are looked for once it has no faults. */
+  warnings: LineMessage[];
   /** A credential is written out in it. */
   showsCredentials: boolean;
   /** The version in force. */

@@ -5,7 +5,7 @@ import { isoOrNull } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
 import type { PolicyView } from "@/lib/model/types/policy";
 import type { Gate } from "@/lib/records/gate";
-import { study } from "@/lib/records/policies/study";
+import { maskStored } from "@/lib/records/policies/masked";
 import { findVersion, versionNumber } from "@/lib/records/policies/versions";
 
 const input = z.strictObject({ version: versionNumber.optional() });
@@ -19,7 +19,7 @@ export async function showPolicy(gate: Gate, actor: Actor, query: unknown): Prom
   const text = row?.text ?? "";
   return {
     version: row?.version ?? 0,
-    text: actor.kind === "cli" ? text : await study(gate, "mask", { text }),
+    text: actor.kind === "cli" ? text : await maskStored(gate, text),
     appliedBy: row?.appliedBy ?? null,
     appliedAt: isoOrNull(row?.appliedAt),
   };

@@ -1,9 +1,10 @@
+import * as z from "zod";
 import type { Row } from "@/db/rows";
 import { seal } from "@/lib/model/chain";
 import { actorName } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import type { Actor } from "@/lib/model/types/identity";
-import type { Applied, Draft } from "@/lib/model/types/policy";
+import type { Applied, Confirmations, Draft } from "@/lib/model/types/policy";
 import { compileKept } from "@/lib/policy/draft";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import { touchConfig } from "@/lib/records/config";
@@ -11,7 +12,16 @@ import type { Gate } from "@/lib/records/gate";
 import { clearMeters, fillMeters, installMeters } from "@/lib/records/guards/install-meters";
 import { installJobs } from "@/lib/records/jobs/install";
 import { installChannels } from "@/lib/records/notify/install";
+import { rememberMasked } from "./masked";
+import { measureRetentionCut } from "./retention";
+import { requireSecretValues } from "./secrets";
 import { study } from "./study";
+import { loadTrust } from "./surroundings";
+
+export const confirmationFields = {
+  erase: z.boolean().optional(),
+  secrets: z.record(z.string(), z.string()).optional(),
+};
 
 function refuseUnless(expected: number | undefined, current: Row<"policies"> | undefined): void {
   if (expected === undefined || expected === (current?.version ?? 0)) return;
@@ -21,22 +31,32 @@ function refuseUnless(expected: number | undefined, current: Row<"policies"> | u
 }
 
 /**
- * Stores the next version, which counts from the next request on. Refuses a policy with any fault, and one whose
- * `base` is no longer in force. `restores` is the version that a rollback copies.
+ * Stores the next version, which counts from the next request on. Refuses a policy with any fault, one whose `base` is
+ * no longer in force, and one that lacks a confirmation. `restores` is the version that a rollback copies.
  */
-export async function storePolicy(gate: Gate, actor: Actor, draft: Draft & { restores?: number }): Promise<Applied> {
+export async function storePolicy(
+  gate: Gate,
+  actor: Actor,
+  draft: Draft & Confirmations & { restores?: number },
+): Promise<Applied> {
   const before = await gate.store.read.policy();
   refuseUnless(draft.base, before);
   const baseText = before?.text ?? "";
   // A rollback's text is its own base: it has its credentials already.
   const isCopy = draft.restores !== undefined;
-  const { text, masked } = await study(gate, "complete", {
+  const { text, masked, unbound, retention } = await study(gate, "complete", {
     text: draft.text,
     baseText: isCopy ? draft.text : baseText,
+    currentText: baseText,
+    trust: await loadTrust(gate, actor),
   });
   const compiled = compileKept(text);
   const command = actor.kind === "cli" ? undefined : await study(gate, "newCommand", { text, currentText: baseText });
   if (command) throw new Problem("forbidden", command.why);
+  requireSecretValues(gate, unbound, draft.secrets);
+  const cut = draft.erase ? null : await measureRetentionCut(gate, retention.from, retention.to);
+  if (cut && cut.withinHour.contents > 0)
+    throw new Problem("invalid_input", `${cut.summary} Nothing was saved: confirm the erasure first.`);
   // Commands and credentials were checked against `before`. Only a whole file from the command line rests on nothing.
   const standsAlone = actor.kind === "cli" && text === draft.text && draft.base === undefined;
   const policy = seal(JSON.stringify(masked));
@@ -52,7 +72,11 @@ export async function storePolicy(gate: Gate, actor: Actor, draft: Draft & { res
       type: "policy.applied",
       actor,
       at,
-      data: { version, ...(isCopy && { restores: draft.restores }) },
+      data: {
+        version,
+        ...(isCopy && { restores: draft.restores }),
+        ...(unbound.length > 0 && { secretsSentTo: unbound.map(({ name, origin }) => `${name} ${origin}`) }),
+      },
       contents: { policy },
     });
     const dropped = await installMeters(tx, compiled, at);
@@ -61,6 +85,7 @@ export async function storePolicy(gate: Gate, actor: Actor, draft: Draft & { res
     touchConfig(tx);
     return { version, changed: true, dropped };
   });
+  rememberMasked(text, masked);
   // The policy is in force whatever comes of this, and no limit reads what a fault leaves.
   await clearMeters(gate, dropped).catch((error) => {
     if (!(error instanceof Problem && error.code === "unavailable")) throw error;
