@@ -184,6 +184,7 @@ export const ANSWERS = {
     errors: z.array(z.object({ pointer: z.string(), detail: z.string() })).optional(),
     retryAfterSeconds: z.int().optional(),
     decidedBy: z.string().optional(),
+    request: z.string().optional(),
     cause: cause.optional(),
   }),
 };

@@ -52,6 +52,8 @@ export interface ProblemExtras {
   errors?: FieldError[];
   retryAfterSeconds?: number;
   decidedBy?: string;
+  /** The id of the request that an Idempotency-Key belongs to. */
+  request?: string;
   /** Why an edit is blocked. */
   cause?: Cause;
 }

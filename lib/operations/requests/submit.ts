@@ -100,7 +100,11 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
       // Of an erased request only the action can be compared. To refuse its replay would have it sent under a new key.
       const same =
         first.bodyHash === "" ? first.row.action === submission.action : first.bodyHash === submission.bodyHash;
-      results.push(same ? { how: "replayed", request: first.row } : new Problem("idempotency_mismatch", mismatch));
+      results.push(
+        same
+          ? { how: "replayed", request: first.row }
+          : new Problem("idempotency_mismatch", mismatch, { request: first.row.id }),
+      );
     } else {
       const earlier = submission.join ? await joinable(tx, standing.equals, placed) : undefined;
       const request = earlier ?? (await admit(tx, placed, standing));
