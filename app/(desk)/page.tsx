@@ -17,7 +17,7 @@ export default async function InboxPage({ searchParams }: PageInput): Promise<Re
   const filter = { agent: param(params, "agent"), action: param(params, "action"), mine: param(params, "mine") };
   const opened = param(params, "request");
   const actor = await requireActor(withQuery("/", { ...filter, request: opened }));
-  const { operations } = holdpoint();
+  const { operations, publicUrl } = holdpoint();
 
   const listed = await operations.listInbox(actor, { ...filter, mine: Boolean(filter.mine), limit: ROWS_AT_A_TIME });
   if (!listed.ok && listed.problem.code === "invalid_input") {
@@ -29,5 +29,8 @@ export default async function InboxPage({ searchParams }: PageInput): Promise<Re
   const id = opened ?? inbox.items[0]?.id;
   const review = id ? embeddable(unwrap(await operations.reviewRequest(actor, { id }))) : null;
   const { hasDecisions } = unwrap(await operations.getOverview(actor));
-  return <InboxDesk first={{ inbox, id, review }} viewer={actor.role} hasDecisions={hasDecisions} />;
+  const agents = hasDecisions ? [] : unwrap(await operations.findAgents(actor, {})).items;
+  const agent = agents.find(({ state }) => state === "active");
+  const earlierAgent = agent ? { ...agent, publicUrl } : null;
+  return <InboxDesk first={{ inbox, id, review }} viewer={actor.role} {...{ hasDecisions, earlierAgent }} />;
 }

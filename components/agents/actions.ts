@@ -3,16 +3,15 @@
 import { change } from "@/components/server/action";
 import type { Account, InputOf, Reply } from "@/components/shared/answers";
 import { holdpoint } from "@/lib/server/handle";
+import type { SampleAgent } from "./sample-request";
 
-export interface NewAgent {
-  name: string;
-  key: string;
-  publicUrl: string;
-}
+export type NewAgent = Required<SampleAgent>;
 
 export async function addAgent(account: Account, input: InputOf<"addAgent">): Promise<Reply<NewAgent>> {
   const reply = await change(account, (operations, actor) => operations.addAgent(actor, input));
-  return reply.ok ? { ok: true, value: { ...reply.value, publicUrl: holdpoint().publicUrl } } : reply;
+  if (!reply.ok) return reply;
+  const { scope = [], when = null } = input;
+  return { ok: true, value: { ...reply.value, scope, when, publicUrl: holdpoint().publicUrl } };
 }
 
 export async function changeAgent(account: Account, input: InputOf<"changeAgent">): Promise<Reply<{ name: string }>> {

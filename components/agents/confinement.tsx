@@ -9,11 +9,10 @@ export interface Confinement {
   dryRun: boolean;
 }
 
-/** One pattern a line, since an action's name may hold commas and spaces. */
 export function readConfinement(form: FormData): Confinement {
-  const lines = field(form, "scope").split("\n");
+  const patterns = field(form, "scope").split(/[\n,]/);
   return {
-    scope: lines.map((line) => line.trim()).filter(Boolean),
+    scope: patterns.map((pattern) => pattern.trim()).filter(Boolean),
     when: field(form, "when"),
     dryRun: form.has("dryRun"),
   };
@@ -33,7 +32,7 @@ export function ConfinementFields({ agent }: { agent?: AgentView }): ReactNode {
           rows={Math.max(agent?.scope.length ?? 0, 2)}
           hint={
             <>
-              One a line, such as <code className="text-xs">ticket.*</code>. Empty means every action.
+              One a line or with commas, such as <code className="text-xs">ticket.*</code>. Empty means every action.
             </>
           }
         />

@@ -55,7 +55,7 @@ function Entries({ page, filter, cursor }: Place & { page: AuditPage }): ReactNo
 
 export async function Log({ actor, filter, cursor }: Place & { actor: UserActor }): Promise<ReactNode> {
   const { operations } = holdpoint();
-  const agents = unwrap(await operations.listAgents(actor));
+  const agents = unwrap(await operations.listAgentNames(actor));
   const answer = await operations.listAudit(actor, { ...filter, cursor, limit: PAGE_SIZE });
 
   return (
@@ -63,7 +63,7 @@ export async function Log({ actor, filter, cursor }: Place & { actor: UserActor 
       title="Audit log"
       lead="Every request, decision and change. An action’s name opens its history; downloads follow the filters."
     >
-      <FilterForm filter={filter} agents={agents.map((agent) => agent.name)} />
+      <FilterForm filter={filter} agents={agents} />
       {answer.ok ? (
         <div className="flex flex-col gap-3">
           <Verify>

@@ -3,6 +3,7 @@
 import { ArrowLeft } from "lucide-react";
 import { memo, type ReactNode, useEffect, useRef, useState } from "react";
 import type { NewAgent } from "@/components/agents/actions";
+import type { SampleAgent } from "@/components/agents/sample-request";
 import { Detail } from "@/components/request/detail";
 import { Pane } from "@/components/request/pane";
 import { useShortcuts } from "@/components/request/shortcuts";
@@ -27,9 +28,11 @@ interface DeskProps {
   first: { inbox: Inbox; id?: string; review: Review | null };
   viewer: Role;
   hasDecisions: boolean;
+  /** For the first-run steps: an agent that exists already. */
+  earlierAgent: SampleAgent | null;
 }
 
-export function InboxDesk({ first, viewer, hasDecisions }: DeskProps): ReactNode {
+export function InboxDesk({ first, viewer, hasDecisions, earlierAgent }: DeskProps): ReactNode {
   const root = useRef<HTMLDivElement>(null);
   const list = useRef<HTMLOListElement>(null);
   const scroller = useRef<HTMLElement>(null);
@@ -93,7 +96,7 @@ export function InboxDesk({ first, viewer, hasDecisions }: DeskProps): ReactNode
   return (
     <div ref={root} tabIndex={-1} className={`h-full outline-none ${empty ? "" : "flex"}`}>
       <h1 className="sr-only">Inbox</h1>
-      {empty && beginner && <WalkThrough agent={agent} onAdded={setAgent} />}
+      {empty && beginner && <WalkThrough agent={agent ?? earlierAgent} onAdded={setAgent} />}
       {empty && !beginner && <AllClear agent={agent}>{confirmation}</AllClear>}
       {!empty && (
         <>

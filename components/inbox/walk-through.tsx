@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import type { NewAgent } from "@/components/agents/actions";
 import { AddAgentForm } from "@/components/agents/add-agent-form";
 import { AgentKey } from "@/components/agents/agent-key";
+import type { SampleAgent } from "@/components/agents/sample-request";
 
 interface StepProps {
   number: number;
@@ -41,7 +42,7 @@ export function WalkThrough({
   agent,
   onAdded,
 }: {
-  agent: NewAgent | null;
+  agent: SampleAgent | null;
   onAdded: (agent: NewAgent) => void;
 }): ReactNode {
   const due = agent ? 2 : 1;

@@ -17,11 +17,18 @@ import { RoleOptions } from "./roles";
 interface PersonRowProps {
   user: UserView;
   isSelf: boolean;
+  /** No other admin can sign in. */
+  isOnlyAdmin: boolean;
   /** How people sign in here. `provider` is its name. */
   ways: { passwords: boolean; provider?: string; groups: boolean };
 }
 
-export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
+function Invited({ user, ways }: Pick<PersonRowProps, "user" | "ways">): ReactNode {
+  if (ways.provider) return <Badge tone="warn">Not signed in yet</Badge>;
+  return user.linkExpiresAt ? <Badge tone="warn">No password yet</Badge> : <Badge tone="danger">Link expired</Badge>;
+}
+
+export function PersonRow({ user, isSelf, isOnlyAdmin, ways }: PersonRowProps): ReactNode {
   const { email, state, sso } = user;
   const followsGroups = ways.groups && sso === "groups";
   const [chosen, setChosen] = useState<string | null>(null);
@@ -29,11 +36,19 @@ export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
   const { run, busy, problem } = useOperation();
   const shown = { role: user.role, state };
   const role = chosen ?? user.role;
+  const madeForOthers =
+    user.role === "admin" && " The tokens and links that this account made for others stop working too.";
   const facts = (
     <Facts>
       <span>
         Added <Time at={user.createdAt} />
       </span>
+      {state === "invited" && !ways.provider && (
+        <span>
+          {user.linkExpiresAt ? "Their link expires " : "Reset their password to get a new link"}
+          {user.linkExpiresAt && <Time at={user.linkExpiresAt} />}
+        </span>
+      )}
       {ways.provider && sso && <span>{followsGroups ? "Role follows their groups" : "Single sign-on"}</span>}
     </Facts>
   );
@@ -56,13 +71,7 @@ export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
   return (
     <Row
       title={email}
-      badge={
-        isSelf ? (
-          <Badge tone="accent">You</Badge>
-        ) : (
-          state === "invited" && <Badge tone="warn">{ways.provider ? "Not signed in yet" : "No password yet"}</Badge>
-        )
-      }
+      badge={isSelf ? <Badge tone="accent">You</Badge> : state === "invited" && <Invited {...{ user, ways }} />}
       facts={facts}
       below={
         link ? (
@@ -107,10 +116,17 @@ export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
         run={(account, asked) => resetPassword(account, { email, shown: asked })}
         onDone={(reset) => setLink(reset.link ?? null)}
       >
-        {ways.passwords ? "The current password, API tokens and any earlier link" : "API tokens"} stop working, and{" "}
-        {isSelf ? "you are" : "they are"} signed out.
-        {ways.passwords && " You get a one-time link that sets a new password."}
-        {ways.provider && " The next single sign-on with this address gets the account."}
+        {isOnlyAdmin && ways.passwords ? (
+          "Your API tokens stop working, and you get a one-time link that sets a new password. You are the only admin, so your current password works until you use the link."
+        ) : (
+          <>
+            {ways.passwords ? "The current password, API tokens and any earlier link" : "API tokens"} stop working, and{" "}
+            {isSelf ? "you are" : "they are"} signed out.
+            {ways.passwords && " You get a one-time link that sets a new password."}
+            {ways.provider && " The next single sign-on with this address gets the account."}
+          </>
+        )}
+        {madeForOthers}
       </Confirm>
       <Confirm
         verb="Revoke"
@@ -119,7 +135,7 @@ export function PersonRow({ user, isSelf, ways }: PersonRowProps): ReactNode {
         run={(account, asked) => revokeUser(account, { email, shown: asked })}
       >
         {isSelf ? "You are" : "They are"} signed out at once, and the account’s API tokens stop working. Past decisions
-        stay in the audit log.
+        stay in the audit log.{madeForOthers}
       </Confirm>
     </Row>
   );

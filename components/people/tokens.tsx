@@ -53,7 +53,7 @@ export function Tokens({ tokens, people, self }: { tokens: TokenView[]; people: 
       {problem && <ProblemNotice problem={problem} />}
       {tokens.length > 0 && (
         <Rows label="API tokens">
-          {tokens.map(({ id, email, prefix, createdAt }) => (
+          {tokens.map(({ id, email, prefix, createdAt, createdBy }) => (
             <Row
               key={id}
               title={email}
@@ -61,7 +61,7 @@ export function Tokens({ tokens, people, self }: { tokens: TokenView[]; people: 
                 <Facts>
                   <code className="text-xs">{prefix}…</code>
                   <span>
-                    Created <Time at={createdAt} />
+                    Created <Time at={createdAt} /> {createdBy ? `by ${createdBy}` : "on the command line"}
                   </span>
                 </Facts>
               }

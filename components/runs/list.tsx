@@ -57,13 +57,13 @@ interface RunListProps {
 
 export async function RunList({ actor, agent, cursor }: RunListProps): Promise<ReactNode> {
   const { operations } = holdpoint();
-  const agents = unwrap(await operations.listAgents(actor));
+  const agents = unwrap(await operations.listAgentNames(actor));
   const answer = await operations.listRuns(actor, { agent, cursor });
   return (
     <Page
       title="Runs"
       lead="A run is one task of one agent. Requests that name no run share one for each hour."
-      actions={<AgentFilter agent={agent} agents={agents.map(({ name }) => name)} />}
+      actions={<AgentFilter agent={agent} agents={agents} />}
     >
       {answer.ok ? (
         <div className="flex flex-col gap-3">

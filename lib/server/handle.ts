@@ -135,7 +135,6 @@ export interface Operations {
 
   findAgents: Signed<{ search?: string; cursor?: string }, AgentPage>;
   listAgentNames: Asked<string[]>;
-  listAgents: Asked<AgentView[]>;
   /** `expires` and `overlap` are durations such as `90d`. */
   addAgent: Signed<Confinement & { expires?: string }, { name: string; key: string }>;
   changeAgent: Signed<Confinement & AsShown<Required<Omit<Confinement, "name">>>, { name: string }>;

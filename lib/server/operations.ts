@@ -20,7 +20,6 @@ import { findAgents, listAgentNames } from "@/lib/operations/identity/find-agent
 import { getAccount } from "@/lib/operations/identity/get-account";
 import { identifySession } from "@/lib/operations/identity/identify-session";
 import { inspectLink } from "@/lib/operations/identity/inspect-link";
-import { listAgents } from "@/lib/operations/identity/list-agents";
 import { listTokens } from "@/lib/operations/identity/list-tokens";
 import { listUsers } from "@/lib/operations/identity/list-users";
 import { redeemLink } from "@/lib/operations/identity/redeem-link";
@@ -115,7 +114,6 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     inspectJobs: bind(inspectJobs),
     inspectLink: bind(inspectLink),
     listAgentNames: bind(listAgentNames),
-    listAgents: bind(listAgents),
     listAttention: bind(listAttention),
     listAudit: bind(listAudit),
     listChannels: bind(listChannels),

@@ -60,7 +60,7 @@ const MAY_USE = [
   [PEOPLE, "calibrateAgent listStoppedRuns"],
   [["agent", ...PEOPLE], "listRuns getRun exportRun"],
   [["agent", ...DECIDERS], "cancelRequest"],
-  [PEOPLE, "getOverview listInbox reviewRequest listAttention listAgents listAudit getHistory exportAudit verifyAudit"],
+  [PEOPLE, "getOverview listInbox reviewRequest listAttention listAudit getHistory exportAudit verifyAudit"],
 ];
 const OPEN_TO_ALL = ["signIn", "signInByProvider", "signOut", "identifySession", "inspectLink", "redeemLink"];
 

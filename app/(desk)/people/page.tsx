@@ -21,6 +21,9 @@ export default async function PeoplePage(): Promise<ReactNode> {
   const { operations, passwords, provider } = holdpoint();
   const ways = { passwords, provider: provider?.name, groups: Boolean(provider?.groups.length) };
   const users = unwrap(await operations.listUsers(actor));
+  const hasDeputy = users.some(
+    ({ email, role, state }) => email !== actor.email && role === "admin" && state === "active",
+  );
   const tokens = unwrap(await operations.listTokens(actor));
 
   return (
@@ -31,7 +34,12 @@ export default async function PeoplePage(): Promise<ReactNode> {
       <InviteForm provider={ways.provider} />
       <Rows label="People">
         {users.map((user) => (
-          <PersonRow key={user.email} user={user} isSelf={user.email === actor.email} ways={ways} />
+          <PersonRow
+            key={user.email}
+            {...{ user, ways }}
+            isSelf={user.email === actor.email}
+            isOnlyAdmin={user.email === actor.email && !hasDeputy}
+          />
         ))}
       </Rows>
       <RoleGuide />
