@@ -6,7 +6,7 @@ import { plural } from "@/components/ui/plural";
 import { type Json, type Member, memberOf, parseJson, sourceOf } from "./json";
 import { LongText } from "./long-text";
 import { Paged } from "./pager";
-import { rowWeight } from "./parts";
+import { PREVIEW_CHARACTERS, rowWeight } from "./parts";
 
 /** Up to so many top-level fields are paged one by one, so that a huge one cannot push the others out of sight. */
 const SEPARATE_FIELDS = 20;
@@ -28,6 +28,11 @@ function isBranch(node: Node): boolean {
   if (!node.children?.length) return false;
   const isFlat = (item: Node): boolean => !item.children && !String(item.value).includes("\n");
   return node.type === "object" || node.length > INLINE_LIST_CHARACTERS || !node.children.every(isFlat);
+}
+
+/** A string that stands in a box of its own. */
+function isBlock({ type, value }: Node): boolean {
+  return type === "string" && (value.length > PREVIEW_CHARACTERS || value.includes("\n"));
 }
 
 /** Each row's node, in the order of the text. */
@@ -62,7 +67,7 @@ function Leaf({ text, node, preview }: Json & { preview?: number }): ReactNode {
       </span>
     );
   }
-  if (node.value.includes("\n")) {
+  if (isBlock(node)) {
     return (
       <span className="block rounded-md border bg-canvas px-2.5 py-1.5">
         <LongText text={node.value} preview={preview} />
@@ -81,7 +86,7 @@ function Leaf({ text, node, preview }: Json & { preview?: number }): ReactNode {
 function spanOf({ name, value }: Member): string {
   const listed = typeof name === "number";
   if (isBranch(value)) return listed && value.type === "object" ? "max-sm:col-span-2" : "col-span-2";
-  if (value.type === "string" && value.value.includes("\n")) return "col-span-2";
+  if (isBlock(value)) return "col-span-2";
   return !listed && value.length > NARROW_VALUE_CHARACTERS ? "max-sm:col-span-2" : "";
 }
 

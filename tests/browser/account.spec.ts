@@ -6,7 +6,9 @@ test("F43: a person changes their password on /account, which signs out their ot
   server,
   auditor: page,
   newPage,
+  browserErrors,
 }) => {
+  browserErrors.allow(/401/);
   const other = await newPage();
   await signIn(other, server.url, "auditor@example.com");
   await page.getByRole("link", { name: /Your account/ }).click();
