@@ -1,16 +1,6 @@
 import { WITH_CREDENTIALS } from "@/tests/editor/credentials";
+import { append, button, editorOf, onDisk } from "./policy-editor";
 import { expect, expectFit, test, visit } from "./support";
-
-const editorOf = (page) => page.getByRole("textbox", { name: "Policy" });
-const button = (page, name) => page.getByRole("button", { name });
-
-const onDisk = (page) => page.evaluate(() => Object.values(localStorage).join());
-
-async function append(page, text) {
-  await editorOf(page).click();
-  await page.keyboard.press("Control+End");
-  await page.keyboard.insertText(text);
-}
 
 test.describe("with credentials in the policy", () => {
   test.use({ policy: WITH_CREDENTIALS });

@@ -13,7 +13,7 @@ const KEEP = "expireAfter: never\nbreaker: off\n";
 describe.each(ENGINES)("a shorter retention on %s", (engine) => {
   test("F30: it is saved only after a yes, and erases as many contents as the preview said", async () => {
     const { editor, decide, agent, clock, gate, sql } = await startEditor(engine, KEEP);
-    const stored = async () => (await sql("select name from contents where name <> 'policy'")).length;
+    const stored = async () => (await sql("select name from contents where text <> '' and name <> 'policy'")).length;
     await decide(
       "reject",
       "old",

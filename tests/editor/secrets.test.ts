@@ -65,6 +65,17 @@ test("F38: a session cannot set up a secret that the server will get only later"
   });
 });
 
+test("F38: a refusal does not quote a typed-in password that stands before a secret", async () => {
+  const mail =
+    'connectors: { mail: { type: smtp, url: "smtp://me:hidden-word@${secret.HOST}", from: me@example.com } }';
+  const { editor, applyPolicy } = await startEditor("sqlite", mail);
+  const rollback = { text: (await editor.showPolicy()).text, base: 1 };
+  await applyPolicy("default: block");
+  const preview = await editor.previewDraft(rollback);
+  expect(preview.unboundSecrets).toMatchObject([{ name: "HOST" }]);
+  expect(JSON.stringify([preview, await editor.checkDraft(rollback)])).not.toContain("hidden");
+});
+
 const TRUSTED = compilePolicy(
   `connectors:
   crm: { type: http, baseUrl: "https://crm.example.com/v1", headers: { Authorization: "Bearer $A" } }
