@@ -1,4 +1,7 @@
-/** A payload is indexed in pieces. Their ids are `request * PIECES_PER_REQUEST`, plus their number in the request. */
+/**
+ * Contents are indexed in pieces, under their owner: the `seq` of their request, or of their entry if that is about
+ * no request. A piece's id is `owner * PIECES_PER_REQUEST`, plus its number within the owner.
+ */
 export const PIECES_PER_REQUEST = 2 ** 20;
 
 export interface IndexedPiece {
@@ -13,15 +16,15 @@ export interface IdRange {
   to: number;
 }
 
-/** The full-text index, which each engine keeps in its own way. It is derived from the payloads and never copied. */
+/** The full-text index, which each engine keeps in its own way. It is derived from the contents and never copied. */
 export interface SearchIndex {
   /** How many requests one `match` may cover. Its range must not cross a multiple of this. */
   span: number;
   add(pieces: IndexedPiece[]): Promise<void>;
   /** The pieces must be in the index, with these very terms. */
   remove(pieces: IndexedPiece[]): Promise<void>;
-  /** The ids of these requests' pieces. */
-  piecesOf(requests: number[]): Promise<number[]>;
+  /** The ids of these owners' pieces. */
+  piecesOf(owners: number[]): Promise<number[]>;
   /** The pieces that have every term, highest id first. */
   match(terms: string[], range: IdRange, limit: number): Promise<number[]>;
 }

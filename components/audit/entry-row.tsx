@@ -10,6 +10,7 @@ import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Time } from "@/components/ui/time";
 import type { ExportedEntry } from "@/lib/model/types/audit";
+import type { SearchExcerpts } from "@/lib/model/types/search";
 import { OUTCOMES } from "./outcomes";
 import { sentenceOf } from "./sentences";
 
@@ -24,12 +25,28 @@ function RawEntry({ entry }: { entry: ExportedEntry }): ReactNode {
   );
 }
 
-function Gist({ action, payloadStart }: { action: string; payloadStart: string }): ReactNode {
-  const { text, shortened } = gistOf(action, payloadStart);
+function Gist({ text, shortened }: ReturnType<typeof gistOf>): ReactNode {
   return (
     <p className="mt-0.5 text-muted">
       <VisibleText text={text} />
       {shortened && "…"}
+    </p>
+  );
+}
+
+type Match = SearchExcerpts["matches"][number];
+
+/** Where the names of contents are not a reader's words. */
+const PLACES: Record<string, string> = { content: "step", excerpt: "finding", fields: "grant", free: "grant" };
+
+function MatchLine({ content, before, match, after }: Match): ReactNode {
+  return (
+    <p className="mt-1 border-l-2 pl-2.5 text-muted">
+      In the {PLACES[content] ?? content}: <VisibleText text={before} />
+      <mark className="rounded-sm bg-warn-soft font-semibold text-ink">
+        <VisibleText text={match} />
+      </mark>
+      <VisibleText text={after} />
     </p>
   );
 }
@@ -39,11 +56,15 @@ interface EntryRowProps {
   /** The name of a request's action leads to that request's history. */
   linked?: boolean;
   payloadStart?: string;
+  /** Where the entry has the words of a search. */
+  match?: Match;
 }
 
-export function EntryRow({ entry, linked = false, payloadStart }: EntryRowProps): ReactNode {
+export function EntryRow({ entry, linked = false, payloadStart, match }: EntryRowProps): ReactNode {
   const [open, setOpen] = useState(false);
   const { seq, at, request, data, contents } = entry;
+  const gist = payloadStart ? gistOf(data.action ?? "", payloadStart) : undefined;
+  const isInGist = match?.content === "payload" && gist?.text.includes(match.match);
   const action =
     linked && request ? (
       <Link
@@ -63,7 +84,8 @@ export function EntryRow({ entry, linked = false, payloadStart }: EntryRowProps)
       <Time at={at} exact className="text-xs text-muted tabular-nums" />
       <div className="col-span-3 row-start-2 min-w-0 pr-2 wrap-anywhere md:col-span-1 md:col-start-2 md:row-start-1 md:pb-1">
         <p>{sentenceOf(entry, action)}</p>
-        {payloadStart && <Gist action={data.action ?? ""} payloadStart={payloadStart} />}
+        {gist && <Gist {...gist} />}
+        {match && !isInGist && <MatchLine {...match} />}
         {Object.entries(REMARKS).map(
           ([name, label]) =>
             contents?.[name] && (

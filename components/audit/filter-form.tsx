@@ -38,7 +38,7 @@ export function FilterForm({ filter, agents }: { filter: Filter; agents: string[
     >
       <div className="flex items-end gap-2">
         <TextField
-          label="Search payloads"
+          label="Search requests and runs"
           name="q"
           type="search"
           defaultValue={filter.q}

@@ -102,6 +102,7 @@ const WORDINGS: Record<string, Wording> = {
   "request.late_answer": "recorded a late answer to {request}",
   "request.erased": "erased the contents of {request}",
   "run.erased": "erased what {agent}’s run {run} reported",
+  "job.erased": "erased what the job {job} logged",
   "retention.erased": ({ parts, requests }) =>
     `erased the ${parts} of ${requests ? plural(Number(requests), "request") : "some runs"}, whose time was over`,
   "run.started": ({ dryRun, job }) =>

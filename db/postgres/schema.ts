@@ -46,5 +46,6 @@ export const {
   paces,
   alerts,
   searchCursor,
+  searchGaps,
   erasureMarks,
 } = tables;

@@ -81,8 +81,10 @@ export function auditQueries(connection: Connection) {
       .where(and(anyOf(audit.request, "requests"), LATER_ENTRY)),
   );
   const bySeq = statement(() => db.select().from(audit).where(anyOf(audit.seq, "seqs")));
-  const key = { seq: audit.seq, request: sql`${audit.request}`.mapWith(Number) };
-  const oldEnough = lte(audit.request, slot("newest"));
+  // An entry that is about no request owns its contents itself.
+  const owner = sql`coalesce(${audit.request}, ${audit.seq})`;
+  const key = { seq: audit.seq, request: sql`${owner}`.mapWith(Number) };
+  const oldEnough = lte(owner, slot("newest"));
   const keysBySeq = statement(() =>
     db
       .select(key)
@@ -136,7 +138,7 @@ export function auditQueries(connection: Connection) {
       if (!isFiltered(filter)) return UNFILTERED[first].rows({ ...boundsOf(filter), limit });
       return (await entriesAmong(await candidates(filter, first, limit), filter, first)).slice(0, limit);
     },
-    /** Of entries that are about a request no newer than `newest`, among them all that pass the filter. */
+    /** Of entries whose owner is no newer than `newest`, among them all that pass the filter. */
     async entryKeys(filter: EntryFilter, newest: number, first: First, limit: number): Promise<EntryKeys> {
       if (!isFiltered(filter)) {
         const keys = await UNFILTERED[first].keys({ ...boundsOf(filter), newest, limit });

@@ -2,7 +2,7 @@ import { and, asc, between, desc, eq, gt, inArray, isNotNull, isNull, like, lte,
 import { replacing } from "@/db/columns";
 import type { Connection } from "@/db/engine";
 import { AMONG_EQUALS } from "@/db/request-tables";
-import type { AuditRow, ContentKey, FindingRow, RequestRow, Row } from "@/db/rows";
+import type { AuditRow, ContentKey, FindingRow, RequestRow, Row, RunRow } from "@/db/rows";
 import { ERASED_FINGERPRINT, ERASURE_TYPES } from "@/lib/model/erasure";
 import { manyRows } from "./statement";
 import { waitingQueries } from "./waiting";
@@ -12,7 +12,7 @@ export type ErasureMark = Row<"erasureMarks">["name"];
 export function erasureQueries(connection: Connection) {
   const { db, tables, insert, shred } = connection;
   const { waitingEqualSeqs } = waitingQueries(connection);
-  const { audit, contents, requests, idempotencyKeys, findings, jobRuns, outbox, erasureMarks } = tables;
+  const { audit, contents, requests, idempotencyKeys, steps, findings, jobRuns, outbox, erasureMarks } = tables;
   const key = { request: contents.request, entry: contents.entry, name: contents.name };
 
   return {
@@ -33,11 +33,21 @@ export function erasureQueries(connection: Connection) {
         .where(and(eq(audit.agent, agent), gt(audit.seq, after), lte(audit.seq, last), isNull(audit.request)))
         .orderBy(asc(audit.seq)),
 
-    /** Those of the requests, and those of the entries that are about no request. */
-    async contentKeys(seqs: number[], entries: number[]): Promise<ContentKey[]> {
-      const owned = await db.select(key).from(contents).where(inArray(contents.request, seqs));
-      const loose = and(eq(contents.request, 0), inArray(contents.entry, entries));
+    /** An owner is a request, or an entry that is about no request. */
+    async contentKeys(owners: number[]): Promise<ContentKey[]> {
+      const owned = await db.select(key).from(contents).where(inArray(contents.request, owners));
+      const loose = and(eq(contents.request, 0), inArray(contents.entry, owners));
       return [...owned, ...(await db.select(key).from(contents).where(loose))];
+    },
+    /** Whether a run still has its input, its output or the content of a step. */
+    async hasReports({ agent, name, inputEntry, finishEntry }: RunRow): Promise<boolean> {
+      const isKept = (entry: SQL): SQL => sql`exists (select 1 from contents where request = 0 and entry = ${entry})`;
+      const ends = and(eq(contents.request, 0), inArray(contents.entry, [inputEntry ?? 0, finishEntry ?? 0]));
+      const inRun = and(eq(steps.run, name), eq(steps.agent, agent), isKept(sql`steps.entry`));
+      return (
+        (await db.select(key).from(contents).where(ends).limit(1)).length > 0 ||
+        (await db.select({ entry: steps.entry }).from(steps).where(inRun).limit(1)).length > 0
+      );
     },
     shredContents: shred,
     /**

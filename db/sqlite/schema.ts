@@ -42,5 +42,6 @@ export const {
   paces,
   alerts,
   searchCursor,
+  searchGaps,
   erasureMarks,
 } = tables;

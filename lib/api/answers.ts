@@ -5,6 +5,7 @@ import type { Erasure } from "@/lib/model/types/erasure";
 import type { FindingView } from "@/lib/model/types/guard";
 import type { RequestView } from "@/lib/model/types/request";
 import type { ReportedStep, RequestStep, RunSummary, RunUsage, RunView } from "@/lib/model/types/run";
+import { ERASURE_ANSWERS } from "./erasure-routes";
 import { GRANT_ANSWER } from "./grant-routes";
 import { JOBS_ANSWER } from "./job-routes";
 import { USAGE_ANSWER } from "./usage-routes";
@@ -173,8 +174,13 @@ export const ANSWERS = {
     contents: z.int().describe("How many contents were deleted."),
     repeats: z.int().describe("How many already_rejected repeats were erased with it."),
     equal: z.array(z.uuid()).describe("The newest equal requests, which keep their own copies."),
+    runKept: z
+      .object({ agent: z.string(), run: z.string() })
+      .nullable()
+      .describe("Its run, if that keeps an input, steps or an output."),
     lingers: z.boolean().describe("A reader keeps the old bytes in SQLite's files for now."),
   } satisfies Fields<Erasure>),
+  ...ERASURE_ANSWERS,
   Problem: z.object({
     type: z.string(),
     code: z.string(),

@@ -27,8 +27,23 @@ const CONTENT: Record<Route["answers"], object> = {
       additionalProperties: { type: "string" },
       description: "With q: each payload's start, by request.",
     },
+    earlierPayloadStarts: {
+      type: "object",
+      additionalProperties: { type: "string" },
+      description: "With q, by seq: the start of the payload as it was at an entry that came before an edit.",
+    },
+    matches: {
+      type: "object",
+      additionalProperties: schemaOf(
+        z.object({ content: z.string(), before: z.string(), match: z.string(), after: z.string() }),
+      ),
+      description: "With q, by seq: the content in which an entry has the words, and an excerpt of it.",
+    },
   }),
   erasure: json(reference("Erasure")),
+  runErasure: json(reference("RunErasure")),
+  erasurePreview: json(reference("ErasurePreview")),
+  searchErasure: json(reference("SearchErasure")),
   decisions: json(reference("Decisions")),
   progress: json(reference("Progress")),
   finished: json(reference("Finished")),

@@ -17,6 +17,7 @@ import type { Gate } from "@/lib/records/gate";
 import type { Caller } from "@/lib/records/requests/answer";
 import { renderRequest, renderRequests } from "@/lib/records/requests/render";
 import { submissionBody } from "@/lib/records/requests/submission";
+import { ERASURE_ROUTES } from "./erasure-routes";
 import { GRANT_ROUTES } from "./grant-routes";
 import { JOB_ROUTES } from "./job-routes";
 import { fieldsOf, NO_QUERY, type Route } from "./route";
@@ -124,6 +125,7 @@ export const ROUTES: Route[] = [
     answers: "erasure",
     handle: async (asked) => JSON.stringify(await eraseRequest(asked.gate, asked.actor, await fieldsOf(asked, "id"))),
   },
+  ...ERASURE_ROUTES,
   ...RUN_ROUTES,
   ...GRANT_ROUTES,
   ...JOB_ROUTES,

@@ -1,10 +1,13 @@
+import * as z from "zod";
 import type { AuditEntry } from "./types/audit";
-import type { Part } from "./types/erasure";
+import type { HitCounts, Part } from "./types/erasure";
 
 export const PARTS: Part[] = ["payloads", "results"];
 
-/** An admin's erasure of a request or of what a run reported, and retention's of many. */
-export const ERASURE_TYPES = ["request.erased", "run.erased", "retention.erased"];
+export const confirmation = z.literal(true, "must be true, because an erasure cannot be undone");
+
+/** An admin's erasure of a request or of what a run or a job reported, and retention's of many. */
+export const ERASURE_TYPES = ["request.erased", "run.erased", "job.erased", "retention.erased"];
 
 /** With the request's `seq` after it, it replaces the hash of an erased payload. No hash has a space. */
 export const ERASED_FINGERPRINT = "erased ";
@@ -20,6 +23,14 @@ export function partsOf(name: string): Part[] {
   return ["result", "output", "problems"].includes(name) ? ["results"] : ["payloads"];
 }
 
+/** Adds the counts in words. */
+export function withSummary(requests: number, runs: number, jobEntries: number): HitCounts {
+  const counts = Object.entries({ request: requests, run: runs, "job message": jobEntries })
+    .filter(([, count]) => count > 0)
+    .map(([noun, count]) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`);
+  return { requests, runs, jobEntries, summary: new Intl.ListFormat("en-GB").format(counts) };
+}
+
 /** Numbers in the form `5-9,12`. */
 export function writeRanges(numbers: number[]): string {
   const ranges: [number, number][] = [];
@@ -32,7 +43,7 @@ export function writeRanges(numbers: number[]): string {
 }
 
 /** A content is in one of four classes: of no part, of one, of the other, or of both. */
-function classOf(parts: Part[]): number {
+export function classOf(parts: Part[]): number {
   return (parts.includes("payloads") ? 1 : 0) + (parts.includes("results") ? 2 : 0);
 }
 

@@ -21,6 +21,7 @@ const PROBLEMS = {
   already_claimed: [409, "Another claim has won"],
   wrong_status: [409, "Not possible in this status"],
   not_yet: [409, "The request must wait"],
+  index_behind: [409, "The search index is still catching up"],
   not_grantable: [409, "No grant can be made from the request"],
   policy_changed: [409, "Someone else has saved the policy"],
   last_admin: [409, "The last admin must stay"],

@@ -1,4 +1,7 @@
-/** Characters of a payload's JSON in one piece. A piece also reads on into the next, further than a search is long. */
+import { unescape as percentDecode } from "node:querystring";
+import type { Excerpt } from "./types/search";
+
+/** Characters of JSON in one piece. A piece also reads on into the next, further than a search is long. */
 const PIECE = 4096;
 const OVERLAP = 512;
 /** What a cut can have spoilt at a piece's edge: a word, and before it the rest of an escape. */
@@ -6,7 +9,7 @@ const EDGE = 8;
 
 export const MAX_SEARCH_LENGTH = 200;
 
-/** The term of every piece that is not its request's only one. No word has it: a hash is shorter. */
+/** The term of every piece that is not its text's only one. No word has it: a hash is shorter. */
 export const ONE_OF_SEVERAL = "oneofseveralpieces";
 
 /** Words that are joined by punctuation alone, as in an address or an order number, are also indexed up to so many together. */
@@ -17,7 +20,7 @@ const UNSPACED = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer
   .map((script) => `\\p{sc=${script}}`)
   .join("");
 const WORD = new RegExp(`[${UNSPACED}]|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+|\\p{So}`, "gu");
-const BREAK = /[\s\p{Cc}",[\]{}]/u;
+const BREAK = /[\s\p{Cc}\p{Cs}",[\]{}]/u;
 /** Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel points, and what cannot be seen. */
 const IGNORED = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u064b-\u065f]|\p{Default_Ignorable_Code_Point}/gu;
 
@@ -76,26 +79,75 @@ export function pieceCount(json: string): number {
   return Math.max(1, Math.ceil((json.length - OVERLAP) / PIECE));
 }
 
+/** Resolves one level of escapes. Those of white space only have to part words. */
+function unescaped(text: string): string {
+  return text.replace(/\\(u[\da-fA-F]{4}|.)/g, (_, escaped: string) => {
+    if (escaped.length > 1) return String.fromCharCode(Number.parseInt(escaped.slice(1), 16));
+    return /["\\/]/.test(escaped) ? escaped : " ";
+  });
+}
+
+/** What JSON within a string has, such as a tool's result: a quoted key, or an escaped letter. */
+const NESTED_JSON = /\\":|\\\\u[\da-f]{4}/i;
+const PERCENT_ENCODED = /%[\da-f]{2}/i;
+
+/** A piece's text as it is stored, and again decoded where it has nested JSON or a percent-encoded URL. */
+function readingsOf(json: string, piece: number): string[] {
+  const end = (piece + 1) * PIECE + OVERLAP;
+  const stored = json.slice(startOf(json, piece * PIECE, end), end);
+  const readings = [unescaped(stored)];
+  if (NESTED_JSON.test(stored)) readings.push(unescaped(readings[0] as string));
+  if (PERCENT_ENCODED.test(stored)) readings.push(percentDecode(readings.at(-1) as string));
+  return readings;
+}
+
 /**
- * The terms of one piece of a stored payload. To remove a piece from the index its terms are worked out again, so a
+ * The terms of one piece of stored JSON. To remove a piece from the index its terms are worked out again, so a
  * change to them needs a migration that empties the index.
  */
 export function pieceTerms(json: string, piece: number): string[] {
-  const end = (piece + 1) * PIECE + OVERLAP;
-  // Stored JSON escapes only the backslash, the quote, control characters and halves of pairs, and none is part of a word.
-  const text = json
-    .slice(startOf(json, piece * PIECE, end), end)
-    .replace(/\\(u[\da-f]{4}|.)/g, (_, escaped) => (escaped === "\\" ? "/" : " "));
+  const cut = { start: piece > 0, end: piece < pieceCount(json) - 1 };
   const terms = new Set<string>();
-  for (const chain of chainsOf(text, { start: piece > 0, end: end < json.length }))
-    for (let length = 1; length <= CHAIN; length++) addTerms(terms, chain, length);
+  for (const text of readingsOf(json, piece))
+    for (const chain of chainsOf(text, cut))
+      for (let length = 1; length <= CHAIN; length++) addTerms(terms, chain, length);
   return [...terms];
 }
 
-/** The terms that a payload must all have. None if the text has no word. */
-export function searchTerms(text: string): string[] {
+/** The terms that a text must all have to be found. None if the search has no word. */
+export function searchTerms(search: string): string[] {
   const terms = new Set<string>();
-  // Half of a pair parts words in the index, where it is read as an escape.
-  for (const chain of chainsOf(text.replace(/\p{Cs}/gu, " "))) addTerms(terms, chain, Math.min(CHAIN, chain.length));
+  for (const chain of chainsOf(search)) addTerms(terms, chain, Math.min(CHAIN, chain.length));
   return [...terms];
+}
+
+/** How many characters an excerpt has on each side of the match. */
+const EXCERPT_MARGIN = 50;
+
+/** The first place in stored JSON that has the search's longest chain of words. */
+export function excerptOf(json: string, search: string): Excerpt | undefined {
+  const chain = chainsOf(search).reduce((one, other) => (other.join().length > one.join().length ? other : one));
+  const last = pieceCount(json) - 1;
+  for (let piece = 0; piece <= last; piece++) {
+    for (const text of readingsOf(json, piece).reverse()) {
+      const folded = fold(text);
+      if (!chain.every((word) => folded.includes(word))) continue;
+      const words = [...text.matchAll(WORD)];
+      const at = words.findIndex((_, at) => chain.every((word, step) => fold(words[at + step]?.[0] ?? "") === word));
+      const [first, final] = [words[at], words[at + chain.length - 1]];
+      if (!first || !final) continue;
+      const [start, end] = [first.index, final.index + final[0].length];
+      const [from, to] = [Math.max(0, start - EXCERPT_MARGIN), end + EXCERPT_MARGIN];
+      return {
+        before: (from > 0 || piece > 0 ? "…" : "") + text.slice(from, start).replace(/^[\s\p{Cs}]+/u, ""),
+        match: text.slice(start, end),
+        after:
+          text
+            .slice(end, to)
+            .replace(/\p{Cs}$/u, "")
+            .trimEnd() + (to < text.length || piece < last ? "…" : ""),
+      };
+    }
+  }
+  return undefined;
 }

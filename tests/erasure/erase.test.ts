@@ -132,16 +132,16 @@ describe.each(ENGINES)("erasing a request on %s", (engine) => {
     expect(await verify()).toMatchObject({ ok: true, absent: 0 });
   });
 
-  test("what its run reported goes only when asked for, and other runs keep theirs", async () => {
+  test("F28: what its run reported goes only when asked for, the answer says if it stays, and other runs keep theirs", async () => {
     const { agent, erase, tablesWith, verify } = await startErasing(engine);
     await agent.send("PUT", "/runs/task", { input: MARKER });
     await agent.post("/runs/task/steps", { kind: "tool", name: "read", content: INJECTION });
     await agent.post("/runs/other/steps", { kind: "tool", name: "read", content: "kept" });
     const request = await agent.submit({ ...READ, run: "task" }, 30);
     await agent.post("/runs/task/finish", { output: MARKER, error: MARKER });
-    await erase(request);
+    expect((await erase(request)).runKept).toEqual({ agent: "support", run: "task" });
     expect((await agent.get("/runs/task")).body.input).toBe(MARKER);
-    await erase(request, { run: true });
+    expect((await erase(request, { run: true })).runKept).toBeNull();
     expect(await tablesWith(MARKER)).toEqual([]);
     expect((await agent.get("/runs/task")).body).toMatchObject({ input: null, output: null, status: "failed" });
     expect((await agent.get("/runs/other")).body.transcript[0].content).toBe("kept");

@@ -21,12 +21,12 @@ async function flood({ gate, agent }, count, payloadOf) {
   return receipts.map(({ request }) => request);
 }
 
-describe.each(ENGINES)("searching payloads on %s", (engine) => {
+describe.each(ENGINES)("searching on %s", (engine) => {
   test("it finds every entry of the requests that have all words, newest first, under the other filters", async () => {
     const gate = await startGate(engine);
     const { agent, reviewer } = gate;
     const jane = await agent.submit(mail({ to: "jane@example.com", body: "Your refund\nORD-4821" }));
-    const joe = await agent.submit({ ...mail({ to: "joe@example.com", body: "No refund" }), reason: "jane" });
+    const joe = await agent.submit(mail({ to: "joe@example.com", body: "No refund" }));
     const exact = await (await gate.addAgent("billing")).submit(
       '{"action":"refund","payload":{"refund":9007199254740993}}',
     );
@@ -79,6 +79,37 @@ describe.each(ENGINES)("searching payloads on %s", (engine) => {
       payload: { to: "right@example.com" },
     });
     for (const words of ["wrong@example.com", "right@example.com"]) expect(await found(reviewer, words)).toContain(id);
+  });
+
+  test("F25: each entry shows the payload as it was then, and where it has the words", async () => {
+    const { agent, reviewer } = await startGate(engine);
+    const { id, digest } = await agent.submit(mail({ amount: 50 }));
+    const edit = { decision: "approve", digest, payload: { amount: 5 }, note: `${"so ".repeat(40)}says Zoë Doe.` };
+    await reviewer.post(`/requests/${id}/decision`, edit);
+    const { items, payloadStarts, earlierPayloadStarts, matches } = await search(reviewer, "zoe");
+    const seqOf = (type) => items.find((entry) => entry.type === type).seq;
+    expect(payloadStarts).toEqual({ [id]: '{"amount":5}' });
+    expect(earlierPayloadStarts).toEqual({ [seqOf("request.submitted")]: '{"amount":50}' });
+    expect(matches).toEqual({
+      [seqOf("request.approved")]: {
+        content: "note",
+        before: expect.stringMatching(/^….{40,}says $/),
+        match: "Zoë",
+        after: ' Doe."',
+      },
+    });
+  });
+
+  test("F41: a search neither finds nor shows a credential, also where a piece or an excerpt would cut it", async () => {
+    const { agent, reviewer } = await startGate(engine);
+    const secret = "Zq7Rk2Lw9Xc4Vb8Nm3Td6Yh1Jf5Gs0PaUeIo";
+    const text = (offset) => `${"a ".repeat(offset / 2)}needle ${"b ".repeat(12)}ghp_${secret} ${"c ".repeat(2000)}`;
+    for (const offset of [0, 3940, 4060, 4550]) await agent.submit(mail({ text: text(offset) }));
+    await agent.send("PUT", "/runs/task", { input: "needle in postgres://app:Tr0ub4dor3x@db.example.com/shop" });
+    for (const guess of [`ghp_${secret}`, secret, "Tr0ub4dor3x"]) expect(await found(reviewer, guess)).toEqual([]);
+    const page = await search(reviewer, "needle");
+    expect(Object.keys(page.matches)).toHaveLength(5);
+    expect(JSON.stringify(page)).not.toMatch(/Zq7R|Tr0ub/);
   });
 
   test("a long payload is indexed in slices, and found by words that lie far apart", async () => {

@@ -24,6 +24,9 @@ test.each([
   ["โอนเงินให้สมชาย", "สมชาย", "สมหญิง"],
   ["مَرْحَبًا नमस्ते", "مرحبا नमस्ते", "नमस"],
   ["cut\ud83dshort", "cut\ud83dshort", "cutshort"],
+  [JSON.stringify({ text: "Dear\nJane" }), "dear jane", "dearjane"],
+  ['{"name": "M\\u00fcller"}', "Müller", "mull"],
+  ["/users?to=jane%40example.com&name=Jane%20M%C3%BCller", "jane@example.com müller", "jane@example.org"],
   ["pass\u200bword 🚀", "password 🚀", "word"],
 ])("%j is found by %s and not by %s", (value, hit, miss) => {
   expect([finds({ value }, hit), finds({ value }, miss)]).toEqual([true, false]);

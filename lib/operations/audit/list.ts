@@ -6,6 +6,7 @@ import type { AuditPage } from "@/lib/model/types/audit";
 import type { Actor } from "@/lib/model/types/identity";
 import { auditFilter, entryFilter, entryOf } from "@/lib/records/audit/entries";
 import type { Gate } from "@/lib/records/gate";
+import { excerptsFor } from "@/lib/records/search/excerpts";
 import { findEntries, type Search } from "@/lib/records/search/find";
 import { indexForReader } from "@/lib/records/search/index-log";
 
@@ -21,7 +22,7 @@ async function newestFound(q: Queries, search: Search, count: number): Promise<A
   return rows;
 }
 
-/** Newest first, without contents. A search also gives the start of each payload, to tell its finds apart. */
+/** Newest first, without contents. A search also gives excerpts, to tell its hits apart. */
 export async function listAudit(gate: Gate, actor: Actor, input: unknown): Promise<AuditPage> {
   requireReader(actor);
   const { limit, cursor: before, ...query } = parseInput(auditQuery, input);
@@ -32,7 +33,5 @@ export async function listAudit(gate: Gate, actor: Actor, input: unknown): Promi
 
   const unsearched = await indexForReader(gate);
   const rows = await newestFound(read, { ...filter, terms }, limit + 1);
-  const ids = new Map(rows.slice(0, limit).map(({ request, requestId }) => [request as number, requestId]));
-  const starts = [...(await read.payloadStarts([...ids.keys()]))].map(([seq, start]) => [ids.get(seq), start]);
-  return { ...pageOf(rows, limit), unsearched, payloadStarts: Object.fromEntries(starts) };
+  return { ...pageOf(rows, limit), unsearched, ...(await excerptsFor(read, rows.slice(0, limit), query.q as string)) };
 }

@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import type { RequestRow } from "@/db/rows";
-import { PARTS } from "@/lib/model/erasure";
+import { confirmation, PARTS } from "@/lib/model/erasure";
 import { parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
@@ -9,20 +8,19 @@ import { runKey } from "@/lib/model/runs";
 import { isWaiting } from "@/lib/model/status";
 import type { Erasure } from "@/lib/model/types/erasure";
 import type { Actor } from "@/lib/model/types/identity";
-import { type Erased, erase, isErasable, isReport } from "@/lib/records/erasure/erase";
+import { type Erased, erase, isErasable, requestSubject } from "@/lib/records/erasure/erase";
+import { eraseRuns } from "@/lib/records/erasure/runs";
+import { scrub } from "@/lib/records/erasure/scrub";
 import type { Gate } from "@/lib/records/gate";
 import { findRequest, fitting } from "@/lib/records/requests/load";
 
 export const erasureBody = z.strictObject({
-  confirm: z.literal(true, "must be true, because an erasure cannot be undone"),
+  confirm: confirmation,
   run: z.boolean().nullish().describe("Also erase the input, steps and output of the request's run."),
 });
 
 const REPEATS_PER_SLICE = 50;
-const ENTRIES_PER_SLICE = 500;
 const EQUALS_NAMED = 20;
-/** How long it waits for readers to let go of the write-ahead log. */
-const PATIENCE_MS = 2000;
 
 function requireErasable(row: RequestRow): void {
   if (isErasable(row)) return;
@@ -33,31 +31,7 @@ function requireErasable(row: RequestRow): void {
 }
 
 function eraseAll(gate: Gate, actor: Actor, subject: RequestRow, requests: RequestRow[]): Promise<Erased> {
-  const entry = { type: "request.erased", request: subject, data: { agent: subject.agent, action: subject.action } };
-  return erase(gate, { requests, reports: [], parts: PARTS, actor, entry });
-}
-
-/** Returns how many contents went. */
-async function eraseRun(gate: Gate, actor: Actor, { agent, run }: RequestRow): Promise<number> {
-  const q = gate.store.read;
-  const [row] = await q.runsByKey([runKey(agent, run)]);
-  const { seq: end } = await q.state();
-  let contents = 0;
-  for (let after = (row?.seq ?? 1) - 1; after < end; after += ENTRIES_PER_SLICE) {
-    const entries = await q.looseEntriesOf(agent, after, after + ENTRIES_PER_SLICE);
-    const reports = entries.filter((entry) => isReport(entry) && JSON.parse(entry.data).run === run);
-    const entry = { type: "run.erased", data: { agent, run } };
-    if (reports.length > 0)
-      contents += (await erase(gate, { requests: [], reports, parts: PARTS, actor, entry })).contents;
-    await new Promise(setImmediate);
-  }
-  return contents;
-}
-
-async function scrub({ store }: Gate): Promise<boolean> {
-  for (const until = performance.now() + PATIENCE_MS; !(await store.engine.scrub()); await sleep(20))
-    if (performance.now() > until) return false;
-  return true;
+  return erase(gate, { requests, reports: [], parts: PARTS, actor, entry: requestSubject(subject) });
 }
 
 /** Deletes all that was written in and about one request that has ended. Asked again, it deletes what is left. */
@@ -85,6 +59,15 @@ export async function eraseRequest(gate: Gate, actor: Actor, input: { id: string
   const erased = await eraseAll(gate, actor, row, [row]);
   if (erased.requests.length === 0) return eraseRequest(gate, actor, input);
   await eraseRepeats();
-  contents += erased.contents + (run ? await eraseRun(gate, actor, row) : 0);
-  return { id, contents, repeats, equal: await q.equalIds(row, EQUALS_NAMED), lingers: !(await scrub(gate)) };
+  const itsRun = () => q.runsByKey([runKey(row.agent, row.run)]);
+  contents += erased.contents + (run ? await eraseRuns(gate, actor, await itsRun()) : 0);
+  const [kept] = await itsRun();
+  return {
+    id,
+    contents,
+    repeats,
+    equal: await q.equalIds(row, EQUALS_NAMED),
+    runKept: kept && (await q.hasReports(kept)) ? { agent: row.agent, run: row.run } : null,
+    lingers: !(await scrub(gate)),
+  };
 }

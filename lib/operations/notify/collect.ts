@@ -1,5 +1,6 @@
 import type { CursorRow } from "@/db/queries/notify";
 import { type Config, isStale } from "@/lib/records/config";
+import { mayQuoteErased } from "@/lib/records/erasure/derived";
 import type { Gate } from "@/lib/records/gate";
 import { Alerts } from "@/lib/records/notify/alerts";
 import { ENTRY_TYPES, entryNews } from "@/lib/records/notify/job-news";
@@ -21,12 +22,14 @@ async function collectPiece(gate: Gate, config: Config, { seq: after }: CursorRo
   const entries = await q.firstEntriesOf(piece, ENTRY_TYPES, SINGLE_ENTRIES);
   piece.last = entries[SINGLE_ENTRIES - 1]?.seq ?? piece.last;
 
+  const erasure = await q.erasureMark("latest");
   const alerts = new Alerts(q);
   const news = [...(await requestNews(gate, piece, alerts)), ...(await limitNews(gate, policy, piece, alerts))];
   for (const entry of entries) news.push(...(await entryNews(gate, policy, entry, alerts)));
   await gate.store.write(async (tx) => {
     const cursor = await tx.q.notifyCursor();
     if (cursor?.seq !== after || isStale(tx, config)) return;
+    if (await mayQuoteErased(tx.q, news, erasure)) return;
     const at = gate.now();
     await enqueue(tx, policy.channels, news, { at, after });
     await alerts.store(tx.q, at);

@@ -18,7 +18,7 @@ const words = z
   .string()
   .max(MAX_SEARCH_LENGTH)
   .refine((text) => searchTerms(text).length > 0, "must have a letter or a digit to search for")
-  .describe("Words that the request's payload, or an edit of it, must all have.");
+  .describe("Words that must all stand together in the contents of a request, a run or a job.");
 
 export const auditFilter = z.strictObject({
   q: words.optional(),

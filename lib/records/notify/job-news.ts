@@ -28,13 +28,18 @@ const MAX_JOB_NAMES = 50;
 /** A shorter absence in which no job was due is a restart, and no news. */
 const MIN_DOWNTIME_MS = 5 * MINUTE;
 
-/** What a run gave as its output: a text as it is, anything else as JSON. A message cannot be taken back, so it has no credentials. */
-export async function outputOf(q: Queries, agent: string, run: string, max: number): Promise<string | undefined> {
-  const entry = (await q.runsByKey([runKey(agent, run)]))[0]?.finishEntry;
-  const json = entry == null ? undefined : await q.content(0, entry, "output");
+/** The output in the entry of a run's end: a text as it is, anything else as JSON. A message cannot be taken back, so it has no credentials. */
+export async function outputIn(q: Queries, entry: number, max: number): Promise<string | undefined> {
+  const json = await q.content(0, entry, "output");
   if (!json) return undefined;
   const text = json.startsWith('"') ? JSON.parse(json).trim() : json;
   return fit(removeCredentials(fit(text, MAX_OUTPUT_LENGTH), REDACTED), max);
+}
+
+/** What a run gave as its latest output. */
+export async function outputOf(q: Queries, agent: string, run: string, max: number): Promise<string | undefined> {
+  const entry = (await q.runsByKey([runKey(agent, run)]))[0]?.finishEntry;
+  return entry == null ? undefined : outputIn(q, entry, max);
 }
 
 /** Trouble is told once. Only someone who was told that it may pass by itself hears again, when it will not. */

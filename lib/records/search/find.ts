@@ -4,6 +4,7 @@ import type { Queries } from "@/db/queries/queries";
 import type { AuditRow } from "@/db/rows";
 import { PIECES_PER_REQUEST } from "@/db/search-index";
 import { ONE_OF_SEVERAL } from "@/lib/model/search-terms";
+import { hasTerms, ownerOf, piecesOf } from "./pieces";
 
 export type Search = EntryFilter & { before: number; terms: string[] };
 
@@ -24,24 +25,27 @@ const ALL = Number.MAX_SAFE_INTEGER;
 /** SQLite answers without ever yielding to the event loop, and agents are waiting. */
 const letOthersRun = (): Promise<void> => new Promise(setImmediate);
 
-/** The matching requests among `count` from `first` on. If `cut`, there may be more than these. */
+/** The matching owners among `count` from `first` on. If `cut`, there may be more than these. */
 async function requestsIn(
   q: Queries,
   terms: string[],
   { first, count, limit = ALL }: { first: number; count: number; limit?: number },
 ): Promise<{ found: Set<number>; cut: boolean }> {
   const range = { from: first * PIECES_PER_REQUEST, to: (first + count) * PIECES_PER_REQUEST };
-  const owners = (ids: number[]): number[] => ids.map((id) => Math.floor(id / PIECES_PER_REQUEST));
   const whole = await q.matchingPieces(terms, range, limit);
-  // In a long payload, each term may be in another piece.
+  // In a long text, each term may be in another piece.
   let spread: Set<number> | undefined;
   for (const term of terms.length > 1 ? terms : []) {
-    const having = owners(await q.matchingPieces([term, ONE_OF_SEVERAL], range, ALL));
+    const having = (await q.matchingPieces([term, ONE_OF_SEVERAL], range, ALL)).map(ownerOf);
     spread = new Set(having.filter((request) => spread?.has(request) ?? true));
     if (spread.size === 0) break;
   }
+  const found = new Set([...whole.map(ownerOf), ...(spread ?? [])]);
+  // An erasure that was cut short has left contents that the index no longer knows.
+  for (const owner of await q.searchGapsIn(first, first + count - 1))
+    if (!found.has(owner) && (await hasTerms(await piecesOf(q, [owner]), terms))) found.add(owner);
   await letOthersRun();
-  return { found: new Set([...owners(whole), ...(spread ?? [])]), cut: whole.length === limit };
+  return { found, cut: whole.length === limit };
 }
 
 /** The newest matching requests, and whether those are all. */
@@ -95,7 +99,7 @@ async function* candidates(q: Queries, search: Search, first: First): AsyncGener
   yield await q.entrySeqsOf(requests, search, first);
 }
 
-/** The entries that pass the filters and whose request has a payload with every term, a few at a time. */
+/** The entries that pass the filters and whose owner has a text with every term, a few at a time. */
 export async function* findEntries(q: Queries, search: Search, first: First): AsyncGenerator<AuditRow[]> {
   for await (const seqs of candidates(q, search, first)) {
     for (let at = 0; at < seqs.length; at += ROWS_PER_READ) {

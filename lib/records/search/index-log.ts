@@ -20,22 +20,27 @@ async function* slicesAfter(
   end: number,
 ): AsyncGenerator<{ slice: IndexedPiece[]; to: SearchCursor }> {
   const looked = Math.min(end, cursor.seq + ENTRIES_PER_READ);
-  const all = await q.payloadEntries(cursor.seq + 1, looked);
+  const all = await q.searchedEntries(cursor.seq + 1, looked);
   const entries = fitting(all, SIZE_PER_READ);
   const upTo = (all[entries.length]?.seq ?? looked + 1) - 1;
-  const requests = entries.map(({ request }) => request);
-  const pieces = (await piecesOf(q, requests)).filter(
+  const owners = entries.map(({ owner }) => owner);
+  const pieces = (await piecesOf(q, owners)).filter(
     ({ entry, number }) => entry <= upTo && (entry === cursor.seq + 1 ? number >= cursor.pieces : entry > cursor.seq),
   );
   if (pieces.length === 0) yield { slice: [], to: { seq: upTo, pieces: 0 } };
   for (const { slice, last } of slicesOf(pieces, TERMS_PER_SLICE)) {
-    const done = last === pieces.at(-1) ? upTo : last.entry;
-    yield { slice, to: last.isLast ? { seq: done, pieces: 0 } : { seq: last.entry - 1, pieces: last.number + 1 } };
+    const next = pieces[pieces.indexOf(last) + 1];
+    yield {
+      slice,
+      to: next
+        ? { seq: next.entry - 1, pieces: next.entry === last.entry ? next.number : 0 }
+        : { seq: upTo, pieces: 0 },
+    };
   }
 }
 
 /**
- * Indexes the payloads of the log as it stands, for as long as `goOn` says so. Returns how many entries are left.
+ * Indexes the contents of the log as it stands, for as long as `goOn` says so. Returns how many entries are left.
  * A slice is read before the lock, and stored only if no other node has moved the cursor and nothing was erased meanwhile.
  */
 export async function indexLog(gate: Gate, goOn: () => boolean | Promise<boolean>): Promise<number> {
