@@ -53,18 +53,25 @@ function signedCheckpoints({ key, checkpoint }: { key?: unknown; checkpoint?: un
 
 export async function auditVerify(file: string | undefined, options: Record<string, unknown>): Promise<Output> {
   const checkpoints = signedCheckpoints(options);
-  const demands = { checkpoints, everyContent: checkpoints !== undefined && !options.allowAbsent };
+  const demands = {
+    checkpoints,
+    everyContent: checkpoints !== undefined && !options.allowAbsent,
+    exact: options.exact === true,
+  };
   const json = file === undefined ? await withGate(verifyAudit, demands) : await verifyExport(linesOf(file), demands);
   if (!json.ok) return { json, text: json.problem, failed: true };
   const erased = json.erased > 0 ? `\nContents that were erased, as the log records: ${json.erased}.` : "";
   const absent = json.absent > 0 ? `\n${absenceText(json)}` : "";
+  const withheld = json.withheld
+    ? `\nContents that the export says it withheld for their credentials, and that were not checked: ${json.withheld}. An admin can export them with --exact.`
+    : "";
   const vouched =
     json.unvouched === undefined
       ? "No checkpoint was checked, so a chain that was computed anew or cut short would pass too."
       : `Signed by a checkpoint: ${json.entries - json.unvouched}. After it, and so not vouched for: ${json.unvouched}.`;
   return {
     json,
-    text: `The chain is whole. Entries: ${json.entries}; last hash: ${json.head}${erased}${absent}\n${vouched}`,
+    text: `The chain is whole. Entries: ${json.entries}; last hash: ${json.head}${erased}${absent}${withheld}\n${vouched}`,
   };
 }
 

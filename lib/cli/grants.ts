@@ -1,6 +1,7 @@
 import type { GrantView } from "@/lib/model/types/grant";
 import { listGrants } from "@/lib/operations/grants/list";
 import { revokeGrant } from "@/lib/operations/grants/revoke";
+import { maskView } from "@/lib/records/credentials/mask-view";
 import { type Output, table } from "./output";
 import { withGate } from "./with-gate";
 
@@ -12,7 +13,7 @@ export async function grantList(_: string, { all }: { all?: unknown }): Promise<
       grants.push(...page.items);
       cursor = page.next;
     }
-    return grants;
+    return maskView(gate, grants);
   });
   // The fields are an agent's text, which could steer a terminal. They are in the JSON.
   const rows = items.map(({ id, state, agent, action, by, used, usesLeft, expiresAt }) => ({
@@ -29,6 +30,6 @@ export async function grantList(_: string, { all }: { all?: unknown }): Promise<
 }
 
 export async function grantRevoke(id: string): Promise<Output> {
-  const json = await withGate(revokeGrant, { id });
+  const json = await withGate(async (gate, actor) => maskView(gate, await revokeGrant(gate, actor, { id })));
   return { json, text: `The grant for ${json.agent} and ${json.action} has ended. Nothing more starts on it.` };
 }

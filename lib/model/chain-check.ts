@@ -8,13 +8,20 @@ export interface Demands {
   checkpoints?: Checkpoint[];
   /** A content that is gone fails the check, unless an erasure's entry names it. */
   everyContent?: boolean;
+  /** A content that the export has withheld fails the check. */
+  exact?: boolean;
   /** Anyone who had the log in hand could have added the entries after the last checkpoint. */
   isCopy?: boolean;
 }
 
+/** Nothing in a file could prove that a filter made its gaps, so the check fails either way. */
+const IF_FILTERED =
+  "If the file was exported with a filter, that is expected and no sign of tampering. Only the whole log can be verified: export it without filters";
+
 /** Checks entries one after the other, from the first entry of the log on. */
 export class ChainCheck {
   #entries = 0;
+  #withheld = 0;
   #head = CHAIN_START;
   readonly absences = new Absences();
   readonly #demands: Demands;
@@ -32,7 +39,9 @@ export class ChainCheck {
 
   /** Null if the entry is the right next one. `dataText` is its data as compact JSON. */
   add(entry: ExportedEntry, dataText: string): Verification | null {
-    const { seq, at, type, actor, request = null, data, prev, hash, contents = {} } = entry;
+    const { seq, at, type, actor, request = null, data, prev, hash, contents = {}, withheld } = entry;
+    if (seq > this.#entries + 1 && this.#demands.isCopy)
+      return this.fail(`is missing or out of order: entry ${seq} stands in its place. ${IF_FILTERED}`);
     if (seq !== this.#entries + 1) return this.fail(`is missing or out of order: entry ${seq} stands in its place`);
     if (prev !== this.#head) return this.fail("does not follow from the entry before it");
     if (hash !== hashEntry({ seq, at, type, actor, request, data: dataText, prev }))
@@ -50,7 +59,12 @@ export class ChainCheck {
         return this.fail(`was changed: its ${name} does not match its digest`);
       }
     }
-    for (const name in digests) if (!(name in contents)) this.absences.miss(seq, name);
+    for (const name in digests) {
+      if (name in contents) continue;
+      if (!withheld?.includes(name)) this.absences.miss(seq, name);
+      else if (this.#demands.exact) return this.fail(`lacks its ${name}, which the export says it has withheld`);
+      else this.#withheld++;
+    }
     if (ERASURE_TYPES.includes(type)) {
       const isUnsigned = this.#demands.isCopy === true && seq > (this.#vouched ?? seq);
       this.#hasUnsignedErasure ||= isUnsigned;
@@ -71,7 +85,7 @@ export class ChainCheck {
     const [furthest] = this.#ahead;
     if (furthest)
       return this.fail(
-        `is missing: the log ends before it, and the checkpoint of ${furthest.at} covers ${furthest.seq}`,
+        `is missing: the log ends before it, and the checkpoint of ${furthest.at} covers ${furthest.seq}${this.#demands.isCopy ? `. ${IF_FILTERED}` : ""}`,
       );
     const tally = this.absences.tally();
     if (this.#demands.everyContent && tally.firstAbsent) {
@@ -81,7 +95,8 @@ export class ChainCheck {
       return failure(tally.firstAbsent, `lacks a content, and ${why}. Contents missing in all: ${tally.absent}`);
     }
     const after = this.#vouched !== undefined && { unvouched: this.#entries - this.#vouched };
-    return { ok: true, entries: this.#entries, head: this.#head, ...tally, ...after };
+    const withheld = this.#withheld > 0 && { withheld: this.#withheld };
+    return { ok: true, entries: this.#entries, head: this.#head, ...tally, ...withheld, ...after };
   }
 }
 

@@ -1,4 +1,5 @@
-import { type ExactObject, shorten } from "@/lib/model/json";
+import { holdsCredential } from "@/lib/guards/credentials/mask";
+import { type Exact, type ExactObject, shorten, stringifyExact } from "@/lib/model/json";
 import type { Verdict } from "@/lib/model/types/verdict";
 import { conditionCompiler } from "./conditions";
 import type { Condition, Policy, Subject } from "./policy";
@@ -58,10 +59,15 @@ export function wordsOf(name: string): string {
     .replace(/[^a-z]+/g, " ");
 }
 
+/** A rule stays in the policy for good, where everybody can read it, so it never repeats a credential. */
+function sampleField(key: string, value: Exact): Sample {
+  return holdsCredential(stringifyExact(new Map([[key, value]]))) ? { literal: null, kind: "other" } : toSample(value);
+}
+
 function contextFields(context: ExactObject | null): Field[] {
   return [...(context ?? [])].map(([key, value]) => {
     const steers = typeof value === "boolean" || [STEERING, ENVIRONMENT].some((words) => words.test(wordsOf(key)));
-    return { root: "context", key, sample: toSample(value), steers };
+    return { root: "context", key, sample: sampleField(key, value), steers };
   });
 }
 
@@ -87,13 +93,16 @@ function flatTraits({ action, payload, context }: Subject): Traits {
       };
     const isVerb = texts.some((text) => /^[\w.:/-]+$/.test(text) && READ_VERBS.test(wordsOf(text)));
     const steers = isProgram || isVerb || typeof value === "boolean" || STEERING.test(words);
-    fields.push({ root: "payload", key, sample: toSample(value), steers });
+    fields.push({ root: "payload", key, sample: sampleField(key, value), steers });
   }
   fields.push(...contextFields(context));
   for (const { root, key, sample, steers } of fields) {
     if (!/^[!-~]{1,64}$/.test(key)) return { kind: "open", why: `Its ${root} has a field with an unusual name` };
     if (steers && sample.literal === null)
-      return { kind: "open", why: `Its field ${key} chooses what happens, and is too long to fix` };
+      return {
+        kind: "open",
+        why: `Its field ${key} chooses what happens, and is too long to fix or holds a credential`,
+      };
   }
   return { kind: "flat", fields };
 }

@@ -10,6 +10,7 @@ import type { Policy } from "@/lib/policy/policy";
 import type { Chore } from "@/lib/records/apart";
 import { CHECK_PAYLOAD, SPLIT_BODY } from "@/lib/records/bodies";
 import { agentConfig } from "@/lib/records/config";
+import { MASK_TEXT } from "@/lib/records/credentials/masker";
 import { READ_REPORTED } from "@/lib/records/guards/results";
 import { READ_BODY, READ_TOOL_ANSWER } from "@/lib/records/requests/large-answers";
 import { PREPARE } from "@/lib/records/requests/prepare";
@@ -22,6 +23,7 @@ export { runStudy } from "@/lib/records/policies/study";
 const CHORES: Chore<never, unknown>[] = [
   CHECK_PAYLOAD,
   CUT_ARGUMENTS,
+  MASK_TEXT,
   PREPARE,
   READ_ANSWER,
   READ_BODY,

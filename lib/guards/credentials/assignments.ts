@@ -1,3 +1,4 @@
+import { looksRandom } from "./random";
 import { CUT, type Span } from "./span";
 
 const QUOTE = String.raw`\\{0,15}["']`;
@@ -55,12 +56,6 @@ function isSomethingElse(value: string): boolean {
   return NO_CREDENTIAL.some((pattern) => pattern.test(start));
 }
 
-/** Made by a machine, as far as one can tell: names have words, and few digits among their letters. */
-function looksRandom(value: string): boolean {
-  const changes = value.slice(0, 200).match(/\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z](?![a-z]{2})/g)?.length ?? 0;
-  return value.length >= 16 && changes >= 3;
-}
-
 /** The whole name, whose end has been found. */
 function nameBefore(text: string, end: number): string {
   let start = end;
@@ -77,8 +72,8 @@ function kindOf(name: string): "password" | "secret" | undefined {
   return !PUBLIC_NAME.test(words) && (SECRET_NAME.test(words) || /^[A-Z\d_]+_KEY$/.test(name)) ? "secret" : undefined;
 }
 
-/** What may stand before a setting on its line: indentation, a line number, a dash or a quote. */
-const LINE_START = /(?:^|[:,[]\\*"|(?<!\\)\n|(?<!\\\\)\\n|(?<!\\{4})\\\\n)(?:[ \t\d→|+"'-]|\\+[t"]){0,60}$/;
+/** The start of a line that continues no other, with any indentation, line number, dash or quote. */
+const LINE_START = /(?:^|[:,[]\\*"|(?<!\\)(?:\n|\\n|\\\\n|\\{4}n))(?:[ \t\d→|+"'-]|\\+[t"]){0,60}$/;
 /** What follows a quoted value in a list of settings. */
 const END_OF_ITEM = new RegExp(`${QUOTE} ?[,})]`, "y");
 
@@ -140,8 +135,9 @@ export function* findLogins(text: string): Generator<Span> {
     const start = index + before.length;
     const value = read(VALUE, text, start);
     end = start + value.length;
-    const endsHeader = value.length >= 8 && /[\d=]/.test(value) && /^\\*["']/.test(text.slice(end, end + 16));
-    if ((endsHeader || looksRandom(value)) && !isSomethingElse(value)) yield { start, end, kind: "token" };
+    const isQuoted = /["']/.test(text[index - 1] ?? "") && /^\\*["']/.test(text.slice(end, end + 16));
+    const isToken = looksRandom(value) || (isQuoted && value.length >= 8 && /[\d=]/.test(value));
+    if (isToken && !isSomethingElse(value)) yield { start, end, kind: "token" };
   }
   end = 0;
   for (const { 0: before, index } of text.matchAll(USER)) {

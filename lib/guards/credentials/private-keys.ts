@@ -1,3 +1,4 @@
+import { looksRandom } from "./random";
 import { CUT, LINE_BREAK, type Span } from "./span";
 
 const BEGIN = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
@@ -12,7 +13,7 @@ const ONLY_LINE_BREAK = new RegExp(`^${LINE_BREAK}$`);
 
 /** A word or a path between the two markers is no part of a key. */
 function isKeyMaterial(line: string): boolean {
-  return /[A-Z]/.test(line) && /[a-z]|=$/.test(line) && (line.length >= 40 || !line.startsWith("/"));
+  return /[A-Z]/.test(line) && /[a-z]|=$/.test(line) && (!line.startsWith("/") || looksRandom(line));
 }
 
 /** The Base64 lines of PEM keys, up to the first line that is anything else. */

@@ -27,6 +27,8 @@ export interface AuditEntry {
 /** An entry with the contents behind its digests; each `text` is JSON. */
 export interface ExportedEntry extends AuditEntry {
   contents?: Record<string, { salt: string; text: string }>;
+  /** The names of the contents that an export leaves out, because they hold credentials. */
+  withheld?: string[];
 }
 
 /** The two fields come only with a search. */
@@ -54,7 +56,8 @@ export interface AuditFilter {
 
 /**
  * Of the contents that have a digest in the chain and are no longer there, `erased` counts those that an erasure's
- * entry names, and `absent` the others; `firstAbsent` is the first entry that lacks one of those. `unvouched` counts
+ * entry names, and `absent` the others; `firstAbsent` is the first entry that lacks one of those. `withheld` counts
+ * those that an export says it left out for their credentials, if there are any. `unvouched` counts
  * the entries after the latest checkpoint, if there is one.
  */
 export type Verification =
@@ -65,6 +68,7 @@ export type Verification =
       erased: number;
       absent: number;
       firstAbsent?: number;
+      withheld?: number;
       unvouched?: number;
     }
   | { ok: false; seq: number; problem: string };

@@ -3,14 +3,23 @@ import type { AuditRow } from "@/db/rows";
 import { csvHeader, csvRecords, proseCell } from "@/lib/model/csv";
 import { exportLine } from "@/lib/model/export-line";
 import { parseInput } from "@/lib/model/input";
-import { requireReader } from "@/lib/model/permissions";
+import { findOwnCredential, redactOwnCredentials } from "@/lib/model/own-credentials";
+import { requireAdmin, requireReader } from "@/lib/model/permissions";
 import { iso } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
+import { appendAudit } from "@/lib/records/audit/append-audit";
 import { auditFilter, entryFilter, entryOf, readLog, type StoredContents } from "@/lib/records/audit/entries";
+import { createMasker, type Masker } from "@/lib/records/credentials/masker";
 import type { Gate } from "@/lib/records/gate";
 import { indexLog } from "@/lib/records/search/index-log";
 
-export const exportQuery = auditFilter.extend({ format: z.enum(["jsonl", "csv"]).default("jsonl") });
+export const exportQuery = auditFilter.extend({
+  format: z.enum(["jsonl", "csv"]).default("jsonl"),
+  exact: z
+    .union([z.boolean(), z.stringbool()], "must be true or false")
+    .optional()
+    .describe("With the credentials that are otherwise withheld or masked. For admins only, and audited."),
+});
 
 const PROSE = ["reason", "note", "detail", "policy"];
 const JSON_CONTENTS = ["payload", "context", "call", "result", "input", "content", "output", "problems", "excerpt"];
@@ -20,11 +29,36 @@ const COLUMNS = ["seq", "at", "type", "actor", "request", "agent", "action", "st
   ["data", "prev", "hash"],
 );
 
-function jsonLines(rows: AuditRow[], contents: StoredContents): string {
+/** A masked text would not match its digest, so a content with a credential is left out, and named. */
+async function withhold(contents: StoredContents, mask: Masker | undefined): Promise<Map<number, string[]>> {
+  const withheld = new Map<number, string[]>();
+  for (const [seq, named] of contents) {
+    for (const [name, { text }] of Object.entries(named)) {
+      if (!findOwnCredential(text) && !(mask && (await mask(text)).credentials.length > 0)) continue;
+      delete named[name];
+      withheld.set(seq, [...(withheld.get(seq) ?? []), name]);
+    }
+  }
+  return withheld;
+}
+
+async function jsonLines(rows: AuditRow[], contents: StoredContents, mask: Masker | undefined): Promise<string> {
+  const withheld = await withhold(contents, mask);
   let text = "";
   for (const { seq, at, type, actor, requestId, data, prev, hash } of rows) {
     const request = requestId ?? undefined;
-    text += `${exportLine({ seq, at: iso(at), type, actor, request, prev, hash, contents: contents.get(seq) }, data)}\n`;
+    const entry = {
+      seq,
+      at: iso(at),
+      type,
+      actor,
+      request,
+      prev,
+      hash,
+      contents: contents.get(seq),
+      withheld: withheld.get(seq),
+    };
+    text += `${exportLine(entry, data)}\n`;
   }
   // JSON allows these inside a string, but many readers of lines split at them.
   return text.replace(
@@ -38,7 +72,11 @@ function jsonCell(json: string): string {
   return json.replace(/;(?=[=+\-@])/g, "\\u003b");
 }
 
-function csvLines(rows: AuditRow[], contents: StoredContents): string {
+async function csvLines(rows: AuditRow[], contents: StoredContents, mask: Masker | undefined): Promise<string> {
+  for (const named of contents.values()) {
+    for (const content of Object.values(named))
+      content.text = mask ? (await mask(content.text)).text : redactOwnCredentials(content.text);
+  }
   const records = rows.map((row) => {
     const entry = entryOf(row);
     const texts = Object.entries(contents.get(row.seq) ?? {}).map(([name, { text }]) => [
@@ -51,12 +89,27 @@ function csvLines(rows: AuditRow[], contents: StoredContents): string {
   return csvRecords(records, COLUMNS);
 }
 
-/** The log as it stands now, oldest first, as pieces of text. It is read as fast as they are taken. */
+/** A search's words may be personal data, so the entry names the filters without their values. */
+function recordExactExport(gate: Gate, actor: Actor, format: string, filters: string[]): Promise<void> {
+  return gate.store.write(async (tx) => {
+    appendAudit(tx, { type: "audit.exported", actor, at: gate.now(), data: { format, filters } });
+  });
+}
+
+/**
+ * The log as it stands now, oldest first, as pieces of text. It is read as fast as they are taken. Holdpoint's own
+ * credentials, which older versions stored, are not even in an exact export: they would let one admin act as another.
+ */
 export async function exportAudit(gate: Gate, actor: Actor, input: unknown): Promise<AsyncIterable<string>> {
   requireReader(actor);
-  const { format, ...query } = parseInput(exportQuery, input);
+  const { format, exact, ...query } = parseInput(exportQuery, input);
+  const filters = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : name));
+  if (exact) {
+    requireAdmin(actor);
+    await recordExactExport(gate, actor, format, filters);
+  }
+  const mask = exact ? undefined : createMasker(gate);
   const filter = await entryFilter(gate.store.read, query);
-  const isWhole = Object.values(query).every((value) => value === undefined);
   const render = format === "csv" ? csvLines : jsonLines;
   return (async function* () {
     if (format === "csv") yield csvHeader(COLUMNS);
@@ -64,10 +117,10 @@ export async function exportAudit(gate: Gate, actor: Actor, input: unknown): Pro
     if (filter.terms) await indexLog(gate, () => true);
     for (let { after, before } = filter; before > (after ?? 0) + 1; ) {
       for await (const { rows, contents } of readLog(gate.store.read, { ...filter, after, before }))
-        yield render(rows, contents);
+        yield await render(rows, contents, mask);
       after = before - 1;
       // What was erased meanwhile is not in the file, so the entry that says so must be.
-      if (isWhole) before = (await gate.store.read.erasureMark("latest")) + 1;
+      if (filters.length === 0) before = (await gate.store.read.erasureMark("latest")) + 1;
     }
   })();
 }

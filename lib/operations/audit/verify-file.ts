@@ -15,13 +15,14 @@ const entryShape = z.strictObject({
   prev: z.string(),
   hash: z.string(),
   contents: z.record(z.string(), z.strictObject({ salt: z.string(), text: z.string() })).optional(),
+  withheld: z.array(z.string()).optional(),
 });
 
 /** Whether it is what an export writes, with no field more. That spares the usual line the slower checks. */
 function isAsExported(line: string, entry: ExportedEntry, dataText: string): boolean {
-  const { seq, at, type, actor, request = "", data, prev, hash, contents = {} } = entry;
-  if (!(contents instanceof Object)) return false;
-  const texts = [at, type, actor, request, prev, hash, ...Object.values(data?.contents ?? {})];
+  const { seq, at, type, actor, request = "", data, prev, hash, contents = {}, withheld = [] } = entry;
+  if (!(contents instanceof Object) || !Array.isArray(withheld)) return false;
+  const texts = [at, type, actor, request, prev, hash, ...withheld, ...Object.values(data?.contents ?? {})];
   for (const content of Object.values(contents)) {
     if (!content || Object.keys(content).length !== 2) return false;
     texts.push(content.salt, content.text);

@@ -1,8 +1,8 @@
-import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { agentName, parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
+import { newPingToken } from "@/lib/model/secrets";
 import { requireAsShown, shownValues } from "@/lib/model/shown";
 import type { Actor } from "@/lib/model/types/identity";
 import { appendAudit } from "@/lib/records/audit/append-audit";
@@ -19,7 +19,7 @@ export async function renewPingUrl(gate: Gate, actor: Actor, input: unknown): Pr
     const known = await tx.q.job(name);
     if (!known?.active) throw new Problem("not_found", `The policy has no job named ${name}.`);
     requireAsShown(shown, { pingUrl: [pingUrlFor(gate, actor, known), "The ping URL has been renewed meanwhile."] });
-    const row = { ...known, pingToken: randomUUID(), pingsRestAt: 0 };
+    const row = { ...known, pingToken: newPingToken(), pingsRestAt: 0 };
     await tx.q.saveJob(row);
     appendAudit(tx, { type: "job.ping_renewed", actor, at: gate.now(), data: { job: row.name } });
     return { pingUrl: pingUrlFor(gate, actor, row) };

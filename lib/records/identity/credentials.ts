@@ -14,8 +14,8 @@ type Kind = CredentialRow["kind"];
 const KINDS: Record<Kind, { label: string; lifeMs: number | null }> = {
   session: { label: "hp_session_", lifeMs: 14 * DAY },
   token: { label: "hp_user_", lifeMs: null },
-  password: { label: "", lifeMs: 7 * DAY },
-  setup: { label: "", lifeMs: DAY },
+  password: { label: "hp_link_", lifeMs: 7 * DAY },
+  setup: { label: "hp_link_", lifeMs: DAY },
 };
 
 /** Begins a session that single sign-on has started. */
