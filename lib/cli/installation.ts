@@ -4,6 +4,7 @@ import { describeLocation, hasServer } from "@/db/open";
 import { parseInput } from "@/lib/model/input";
 import { acceptRestored } from "@/lib/operations/audit/accept-restored";
 import { backup, backupOlderFormat } from "@/lib/operations/installation/backup";
+import { markRestored } from "@/lib/operations/installation/mark-restored";
 import { migrateTo } from "@/lib/operations/installation/migrate-to";
 import { restore } from "@/lib/operations/installation/restore";
 import { setPaused } from "@/lib/operations/installation/set-paused";
@@ -40,14 +41,21 @@ export async function backupCommand(file: string): Promise<Output> {
   return { json, text: `Wrote ${json.file}. Audit entries: ${json.entries}.` };
 }
 
-export async function restoreCommand(file: string): Promise<Output> {
-  const { entries } = await restore(readSettings(process.env).location, { file });
+async function finishRestore({ entries }: { entries: number }): Promise<Output> {
   await withGate(acceptRestored);
   const { paused, attention } = await withGate(getOverview);
   return {
     json: { entries, paused, attention },
     text: `Restored, and paused. Requests that need attention: ${attention}.\nRevoke again whoever was revoked since the backup, then run: holdpoint resume`,
   };
+}
+
+export async function restoreCommand(file: string): Promise<Output> {
+  return finishRestore(await restore(readSettings(process.env).location, { file }));
+}
+
+export async function markRestoredCommand(): Promise<Output> {
+  return finishRestore(await withGate(markRestored));
 }
 
 export async function migrateToCommand(url: string): Promise<Output> {

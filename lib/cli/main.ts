@@ -180,6 +180,12 @@ command(
 );
 command(program, "backup <file>", "write a backup, also while serving", installation("backupCommand"));
 command(program, "restore <file>", "fill an empty database from a backup", installation("restoreCommand"));
+command(
+  program,
+  "mark-restored",
+  "treat a dump or snapshot as a restored backup, so that nothing in it runs again",
+  installation("markRestoredCommand"),
+);
 command(program, "migrate-to <url>", "move the installation to PostgreSQL", installation("migrateToCommand"));
 
 await program.parseAsync();

@@ -9,6 +9,8 @@ import type { Apart } from "./apart";
 import { Changes } from "./changes";
 import type { SigningFiles } from "./checkpoints/files";
 import { acceptRestoredLog } from "./checkpoints/give-up";
+import { SteadyClock } from "./clock";
+import { readSharedTime } from "./clock-file";
 import { ConfigCache } from "./config";
 import { KeyRates } from "./guards/rate";
 import type { StudyApart } from "./policies/study";
@@ -29,17 +31,23 @@ export interface Gate {
   /** Works on a policy's draft on another thread. The built server has one. */
   studyApart?: StudyApart;
   now(): number;
+  /** What `now` reads, unless the gate was given a clock of its own. */
+  clock?: SteadyClock;
   /** Without a slash at the end. */
   publicUrl: string;
+  /** A command's environment need not have the server's secrets. */
+  isCommand?: boolean;
   /** This process, as the owner of leases. */
   node: string;
   /** The ways in which people sign in. Only a server and `doctor` know the provider. */
   passwords: boolean;
   provider?: Provider;
   signingFiles?: SigningFiles;
+  /** Holds what must outlive a replaced database, on either engine. */
+  dataFolder?: string;
 }
 
-export interface GateOptions extends Partial<Pick<Gate, "passwords" | "provider" | "signingFiles">> {
+export interface GateOptions extends Partial<Pick<Gate, "passwords" | "provider" | "signingFiles" | "dataFolder">> {
   location: Location;
   /** False refuses a database that does not exist yet. */
   create?: boolean;
@@ -54,11 +62,14 @@ export async function openGate({
   create,
   transports,
   publicUrl,
-  now = Date.now,
+  now: givenNow,
   passwords = true,
   provider,
   signingFiles,
+  dataFolder,
 }: GateOptions): Promise<Gate> {
+  const clock = givenNow ? undefined : new SteadyClock(dataFolder ? await readSharedTime(dataFolder) : undefined);
+  const now = givenNow ?? (clock as SteadyClock).now;
   const store = await openStore(location, { create });
   try {
     const state = await store.read.state();
@@ -68,6 +79,7 @@ export async function openGate({
         `This installation moved to another database at ${iso(state.movedAt)}. Set HOLDPOINT_DATABASE_URL to that one. If the move was cut short and that database is empty, run \`holdpoint restore\` on this one's file.`,
       );
     }
+    if (state.seq > 0) clock?.resumeFrom(state.at);
     if (state.backupAt !== null) {
       await store.write((tx) => recoverFromBackup(tx, now()));
       if ("file" in location) await acceptRestoredLog(store, signingFiles, now());
@@ -79,11 +91,13 @@ export async function openGate({
       transports,
       rates: new KeyRates(),
       now,
+      clock,
       publicUrl: publicUrl ?? state.publicUrl ?? "http://127.0.0.1:3000",
       node: randomUUID(),
       passwords,
       provider,
       signingFiles,
+      dataFolder,
     };
   } catch (error) {
     await store.close();

@@ -4,8 +4,8 @@ import { SYSTEM } from "@/lib/model/permissions";
 import { isOpen, STATUSES } from "@/lib/model/status";
 import { iso } from "@/lib/model/time";
 import { appendAudit } from "./audit/append-audit";
-import { touchConfig } from "./config";
 import { endGrants } from "./grants/end";
+import type { LogEnd } from "./log-end";
 import { forgetNotices } from "./notify/install";
 import { transition } from "./requests/transition";
 
@@ -13,7 +13,7 @@ import { transition } from "./requests/transition";
  * The first write to a backup that is put to use. The installation went on after the backup was made, so whatever
  * was open in it may have run since, and a session or link in it may have been ended.
  */
-export async function recoverFromBackup(tx: Tx, at: number): Promise<void> {
+export async function recoverFromBackup(tx: Tx, at: number, lost?: LogEnd): Promise<void> {
   if (tx.state.backupAt === null) return;
   const backupAt = iso(tx.state.backupAt);
   const open = await tx.q.requests({ statuses: STATUSES.filter(isOpen) }, "oldest", Number.MAX_SAFE_INTEGER);
@@ -21,7 +21,7 @@ export async function recoverFromBackup(tx: Tx, at: number): Promise<void> {
     type: "backup.restored",
     actor: SYSTEM,
     at,
-    data: { backupAt, openRequests: open.length, paused: true },
+    data: { backupAt, openRequests: open.length, paused: true, lostSeq: lost?.seq, lostHash: lost?.hash },
   });
   for (const row of open) {
     row.uncertain = 1;
@@ -52,5 +52,12 @@ export async function recoverFromBackup(tx: Tx, at: number): Promise<void> {
   await forgetNotices(tx, at);
   tx.state.backupAt = null;
   tx.state.paused = 1;
-  touchConfig(tx);
+  // A running node may have cached the next version from the history that was lost, so it skips far past that.
+  tx.state.configVersion = Math.max(tx.state.configVersion + 1, at);
+}
+
+/** The same for any other copy, which dates from its last entry. `lost` is an entry that the original had after that. */
+export function recoverFromCopy(tx: Tx, at: number, lost?: LogEnd): Promise<void> {
+  tx.state.backupAt ??= tx.state.at;
+  return recoverFromBackup(tx, at, lost);
 }

@@ -9,10 +9,11 @@ const AWAY_MS = 10 * SECOND;
 
 /** This node's rounds of the watch. The gap is taken on the wall clock, which alone goes on during a sleep. */
 export function jobWatcher(gate: Gate): () => Promise<void> {
-  let lastAt = 0;
+  let last = { at: 0, steps: gate.clock?.steps };
   return async () => {
-    const at = Date.now();
-    await watchJobs(gate, () => Date.now() - lastAt > AWAY_MS);
-    lastAt = at;
+    const round = { at: Date.now(), steps: gate.clock?.steps };
+    // The gate's clock follows a step of the wall clock only later, and nobody has watched the time that it then skips.
+    await watchJobs(gate, () => Date.now() - last.at > AWAY_MS || gate.clock?.steps !== last.steps);
+    last = round;
   };
 }

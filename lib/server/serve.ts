@@ -1,4 +1,5 @@
 import { once, setMaxListeners } from "node:events";
+import { mkdir } from "node:fs/promises";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createApi } from "@/lib/api/api";
@@ -14,6 +15,7 @@ import { announceServer } from "@/lib/operations/installation/announce";
 import { tendUpstreams } from "@/lib/operations/tools/tend";
 import { closeGate, type Gate, openGate } from "@/lib/records/gate";
 import { createTransports, type Transports } from "@/lib/transports/transports";
+import { watchClock } from "./clock-watch";
 import { tendConnections } from "./connections";
 import { publishHandle } from "./handle";
 import type { Log } from "./log";
@@ -22,6 +24,7 @@ import { inTurns } from "./page-turns";
 import { pageUpdates } from "./page-updates";
 import type { PageListener } from "./pages";
 import { readProvider } from "./provider-settings";
+import { guardAgainstRollback } from "./rollback-guard";
 import { localUrl, type Settings } from "./settings";
 import { Workers } from "./workers";
 
@@ -85,9 +88,9 @@ export async function serve({
   now,
   limits = LIMITS,
 }: ServeOptions): Promise<Running> {
-  const { location, passwords, signingFiles } = settings;
+  const { location, passwords, signingFiles, dataFolder } = settings;
   const provider = readProvider(settings.env);
-  const gate = await openGate({ location, transports, now, passwords, provider, signingFiles });
+  const gate = await openGate({ location, transports, now, passwords, provider, signingFiles, dataFolder });
   gate.choreApart = choreApart;
   gate.studyApart = studyApart;
   // Longer than the minute for which proxies keep an idle connection, so that they close it and we do not.
@@ -104,6 +107,7 @@ export async function serve({
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   let tending: NodeJS.Timeout | undefined;
+  let saveLogEnd: (() => Promise<void>) | undefined;
   let mcp: Promise<typeof import("@/lib/mcp/endpoint")> | undefined;
 
   /** The MCP SDK is loaded by the first client, which keeps start-up quick. */
@@ -122,11 +126,15 @@ export async function serve({
     await workers.stop();
     gate.changes.release();
     await closeServer(server, closed);
+    await saveLogEnd?.().catch(log.fault);
     await closeGate(gate);
   }
 
   /** It listens first, because the port may be the system's choice; what arrives meanwhile waits for this. */
   async function start(): Promise<{ running: Running; route: RequestListener }> {
+    // A node on PostgreSQL can work without the folder, and then warns that it cannot record the end of the log.
+    await mkdir(dataFolder, { recursive: true, mode: 0o700 }).catch(() => {});
+    saveLogEnd = await guardAgainstRollback(gate, dataFolder, log.logger);
     await requireWayIn(gate);
     const port = await listen(server, settings);
     const url = localUrl(settings.host, port);
@@ -161,7 +169,7 @@ export async function serve({
     await sweepDeadlines(gate).catch(log.fault);
     await gate.store.read.loadWaitingIndex();
     const setupLink = await offerSetup(gate);
-    workers.start();
+    workers.start(saveLogEnd, watchClock(gate, dataFolder, log.logger));
     const tend = tendUpstreams(gate, (connector, detail) => log.logger.warn({ connector, detail }, "tool left out"));
     tending = setInterval(() => tend().catch((error) => stopping.signal.aborted || log.fault(error)), TEND_MS);
     return {

@@ -17,6 +17,7 @@ export interface Settings {
   /** Whether people may sign in with a password. */
   passwords: boolean;
   signingFiles: SigningFiles;
+  dataFolder: string;
   /** Where the connectors' secrets come from. */
   env: NodeJS.ProcessEnv;
 }
@@ -68,6 +69,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
       key: resolve(set.HOLDPOINT_CHECKPOINT_KEY ?? join(folder, "checkpoint.key")),
       last: join(folder, "last-checkpoint.txt"),
     },
+    dataFolder: folder,
     env,
   };
 }

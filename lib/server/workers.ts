@@ -37,7 +37,8 @@ export class Workers {
     this.#dispatcher = new Dispatcher(gate, this.#calls, report);
   }
 
-  start(): void {
+  /** `polls` are the server's own tasks, which are repeated like the rest. */
+  start(...polls: (() => Promise<void>)[]): void {
     const gate = this.#gate;
     const dispatcher = this.#dispatcher;
     const goOn = (): boolean => !this.#stopped;
@@ -66,6 +67,7 @@ export class Workers {
     this.#every(UPKEEP_MS, upkeep(gate, goOn));
     const track = (sending: Promise<void>): void => this.#calls.add(sending);
     this.#every(NOTIFY_MS, notifier(gate, track, goOn));
+    for (const poll of polls) this.#every(POLL_MS, poll);
     this.#every(FLUSH_MS, flushWhenIdle(gate));
     this.#every(CHECKPOINT_MS, checkpointer(gate, goOn));
     this.#every(LEASE_MS / 4, async () => {

@@ -6,6 +6,7 @@ import type { Actor } from "@/lib/model/types/identity";
 import { entryOf, readLog } from "@/lib/records/audit/entries";
 import { readLastIfAny } from "@/lib/records/checkpoints/files";
 import type { Gate } from "@/lib/records/gate";
+import { findLostEnd } from "@/lib/records/log-end";
 
 function readable(row: AuditRow): ExportedEntry | null {
   try {
@@ -57,5 +58,11 @@ export async function verifyAudit(gate: Gate, actor: Actor, demands: Demands = {
   const result = chain.end();
   if (!result.ok) return result;
   if (result.entries < state.seq) return chain.fail("is missing: the log ends before it");
-  return result.head === state.hash ? result : failure(state.seq, "is not the recorded end of the log");
+  if (result.head !== state.hash) return failure(state.seq, "is not the recorded end of the log");
+  const lost = await findLostEnd(q, gate.dataFolder);
+  if (!lost) return result;
+  return failure(
+    Math.min(lost.seq, state.seq + 1),
+    `is missing or was rewritten: this data folder has seen another log, of ${lost.seq} entries. If an older copy of the database was put back, run \`holdpoint mark-restored\``,
+  );
 }

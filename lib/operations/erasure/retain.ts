@@ -24,7 +24,7 @@ async function eraseSlice(gate: Gate, part: Part): Promise<boolean> {
   const q = gate.store.read;
   const keepMs = (await gate.config.current()).policy.retention[part];
   if (keepMs === Infinity) return false;
-  const cutoff = gate.now() - keepMs;
+  const cutoff = (gate.clock?.confirmedNow() ?? gate.now()) - keepMs;
   const after = await q.erasureMark(part);
   const before = await q.firstSeqFrom(cutoff + 1);
   const isFull = (before ?? (await q.state()).seq) - after > ENTRIES_PER_SLICE;

@@ -10,6 +10,8 @@ type Verdict = { result: "ok" | "warning" | "failed"; detail: string };
 
 async function examine(gate: Gate, { state, fault, deliveredAt }: Standing, connector?: Connector): Promise<Verdict> {
   if (fault !== null) return { result: isBroken(state) ? "failed" : "warning", detail: fault };
+  const missing = connector ? gate.transports.missingSecrets(connector) : [];
+  if (missing.length > 0) return { result: "failed", detail: `Not set in this shell: ${missing.join(", ")}.` };
   const way = connector && (await gate.transports.probe(connector));
   if (way && !way.ok) return { result: "failed", detail: way.detail };
   return { result: "ok", detail: deliveredAt ? `Last delivery: ${deliveredAt}.` : "Reachable; nothing was sent yet." };

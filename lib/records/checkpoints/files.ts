@@ -1,9 +1,10 @@
-import { createPrivateKey, generateKeyPairSync, type KeyObject, randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { createPrivateKey, generateKeyPairSync, type KeyObject } from "node:crypto";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { parseCheckpoint } from "@/lib/model/checkpoint";
 import { Problem } from "@/lib/model/problem";
 import type { Checkpoint } from "@/lib/model/types/checkpoint";
+import { replaceFile } from "@/lib/records/replace-file";
 
 /** What checkpoints need outside the database. */
 export interface SigningFiles {
@@ -69,10 +70,9 @@ export async function readLastIfAny(files: SigningFiles | undefined): Promise<Ch
 }
 
 export async function writeLast(file: string, { text }: Checkpoint): Promise<void> {
-  const partial = `${file}.${randomUUID()}`;
   try {
-    await create(partial, `${text}\n`);
-    await rename(partial, file);
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+    await replaceFile(file, `${text}\n`);
   } catch (error) {
     throw unusable("keep the checkpoint; set HOLDPOINT_DATA to a folder that can be written", error);
   }

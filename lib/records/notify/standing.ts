@@ -62,10 +62,10 @@ export async function recordStanding(
   });
 }
 
-/** A secret that this process lacks shows before any message has failed for it. */
-export function standingOf({ transports }: Gate, row: ChannelRow, connector: Connector): Standing {
+/** A secret that the server lacks shows before any message has failed for it. A command knows only what was stored. */
+export function standingOf({ transports, isCommand }: Gate, row: ChannelRow, connector: Connector): Standing {
   const times = { faultAt: isoOrNull(row.faultAt), deliveredAt: isoOrNull(row.deliveredAt) };
-  const missing = transports.missingSecrets(connector);
+  const missing = isCommand ? [] : transports.missingSecrets(connector);
   if (missing.length === 0) return { state: row.state, fault: row.fault, ...times };
   return { state: "broken", fault: `Set ${missing.join(" and ")}, and restart Holdpoint.`, ...times };
 }

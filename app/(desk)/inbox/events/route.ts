@@ -33,7 +33,7 @@ function openStream(session: string): ReadableStream<string> {
 
   return new ReadableStream({
     async pull(controller) {
-      await new Promise((resolve) => setTimeout(resolve, Math.max(restUntil - Date.now(), 0)));
+      await new Promise((resolve) => setTimeout(resolve, Math.max(restUntil - performance.now(), 0)));
       if (!pending) {
         await new Promise<void>((resolve) => {
           const heartbeat = setTimeout(resolve, HEARTBEAT_MS).unref();
@@ -47,7 +47,7 @@ function openStream(session: string): ReadableStream<string> {
       }
       controller.enqueue(`data: ${pending ?? "alive"}\n\n`);
       pending = null;
-      restUntil = Date.now() + REST_MS;
+      restUntil = performance.now() + REST_MS;
     },
     cancel: release,
   });
