@@ -1,15 +1,11 @@
 "use server";
 
-import { refreshed } from "@/components/server/refreshed";
-import { requireActor } from "@/components/server/session";
-import { type Answer, holdpoint } from "@/lib/server/handle";
+import { change } from "@/components/server/action";
+import type { Account, InputOf, Reply } from "@/components/shared/answers";
 
 export async function retryGroup(
-  connector: string,
-  fault: string,
-  upTo: number,
-): Promise<Answer<{ retried: number; skipped: number }>> {
-  return refreshed(
-    await holdpoint().operations.retryGroup(await requireActor("/attention"), { connector, fault, upTo }),
-  );
+  account: Account,
+  input: InputOf<"retryGroup">,
+): Promise<Reply<{ retried: number; skipped: number }>> {
+  return change(account, (operations, actor) => operations.retryGroup(actor, input));
 }

@@ -18,7 +18,7 @@ interface GroupProps {
 }
 
 export function Group({ group, actor, open }: GroupProps): ReactNode {
-  const { connector, status, fault, detail, count, upTo, lastAt, items } = group;
+  const { connector, status, fault, detail, count, upTo, lastEntry, lastAt, items } = group;
   const { title, advice } = explain(group);
   const heading = `${connector ?? "Run by the agent"}: ${title}`;
 
@@ -49,7 +49,7 @@ export function Group({ group, actor, open }: GroupProps): ReactNode {
         </Terms>
         {status === "failed" && connector !== null && actor.role !== "auditor" && (
           <div className="sm:col-start-2 sm:row-start-1">
-            <RetryAll connector={connector} fault={fault} upTo={upTo} count={count} />
+            <RetryAll connector={connector} fault={fault} upTo={upTo} count={count} lastEntry={lastEntry} />
           </div>
         )}
       </div>

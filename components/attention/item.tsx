@@ -17,7 +17,15 @@ async function Details({ actor, id }: { actor: UserActor; id: string }): Promise
   return (
     <div className="flex flex-col gap-4 px-4 pt-1 pb-4 sm:pl-10">
       {attempts.length > 0 ? <Attempts attempts={attempts} /> : <p className="text-muted">No attempt is on record.</p>}
-      <Settle id={id} action={request.action} status={request.status} resolutions={can.resolve} />
+      {can.resolve.length > 0 && (
+        <Settle
+          id={id}
+          action={request.action}
+          status={request.status}
+          attempts={request.attempts}
+          resolutions={can.resolve}
+        />
+      )}
       <p className="flex gap-4">
         <Link href={`/requests/${id}`} prefetch={false} className="link">
           Open request

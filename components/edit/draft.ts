@@ -1,5 +1,6 @@
 import { type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import type { CodeFault } from "@/components/code/editor";
+import { type Rebased, rebase } from "./rebase";
 import { badNumbers, countValues, type Group, readValues, writeValues } from "./values";
 
 /** More fields than this make a page that nobody can type in. */
@@ -50,4 +51,16 @@ export function inOtherMode(draft: Draft): Converted<Draft> {
   if (draft.mode === "fields") return { value: { mode: "json", text: writeValues(read.value, "") } };
   if (countValues(read.value) <= MAX_FIELDS) return { value: { mode: "fields", values: read.value } };
   return { fault: `A payload with more than ${MAX_FIELDS} values is edited as JSON.` };
+}
+
+/** The draft, which began at the payload `base`, on top of the payload `current`. Null if one of them is unreadable. */
+export function rebaseDraft(draft: Draft, base: string, current: string): (Rebased & { draft: Draft }) | null {
+  const [mine, before, theirs] = [valuesOf(draft), readValues(base), readValues(current)];
+  if (!("value" in mine && before && theirs)) return null;
+  const rebased = rebase(before, mine.value, theirs);
+  const { values } = rebased;
+  return {
+    ...rebased,
+    draft: draft.mode === "json" ? { mode: "json", text: writeValues(values, "") } : { mode: "fields", values },
+  };
 }

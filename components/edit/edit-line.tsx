@@ -4,16 +4,19 @@ import type { EditPreview } from "@/lib/model/types/decision";
 
 interface EditLineProps {
   preview: EditPreview | undefined;
+  /** The request no longer waits. */
+  tooLate: boolean;
   onResume: () => void;
   onDiscard: () => void;
 }
 
 /** Stands above the buttons for as long as an edit is open, and says how far it has come. */
-export function EditLine({ preview, onResume, onDiscard }: EditLineProps): ReactNode {
+export function EditLine({ preview, tooLate, onResume, onDiscard }: EditLineProps): ReactNode {
   const previewed = preview?.outcome === "blocked" ? "Your edit is blocked." : "Your edit is ready.";
+  const unsent = tooLate ? "Your edit was not sent: the request was settled without it." : "Nothing is sent yet.";
   return (
     <div className="my-2.5 flex flex-wrap items-center gap-x-2 gap-y-1">
-      <p className="grow font-medium">{preview ? previewed : "Nothing is sent yet."}</p>
+      <p className="grow font-medium">{preview ? previewed : unsent}</p>
       <div className="flex gap-2">
         {preview && (
           <Button size="sm" onClick={onResume}>

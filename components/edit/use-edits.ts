@@ -4,17 +4,19 @@ import type { LiveReview } from "@/components/request/live-review";
 import { reach } from "@/components/request/reach";
 import type { EditPreview } from "@/lib/model/types/decision";
 import type { RequestView } from "@/lib/model/types/request";
-import { type Draft, draftOf, inOtherMode, payloadOf } from "./draft";
+import { type Draft, draftOf, inOtherMode, payloadOf, rebaseDraft } from "./draft";
 
 export const CHANGED_MEANWHILE = "Not approved: the request changed meanwhile. Your edit is kept: review it again.";
 
 /** An open edit. It can be approved only while it has a `preview`, and any typing drops that. */
 export interface Editing {
   draft: Draft;
+  /** The payload that the draft began at. */
+  base: string;
   /** `digest` is that of the request that the preview was made against. */
   preview?: EditPreview & { digest: string };
   checking?: boolean;
-  fault?: string;
+  fault?: { detail: string };
 }
 
 /** These stay the same from one render to the next. */
@@ -22,7 +24,9 @@ export interface EditControls {
   open: (request: Pick<RequestView, "id" | "payload">) => void;
   type: (id: string, draft: Draft) => void;
   switchMode: (id: string, draft: Draft) => void;
-  check: (live: LiveReview, digest: string, draft: Draft) => Promise<void>;
+  check: (live: LiveReview, shown: RequestView, editing: Editing) => Promise<void>;
+  /** Goes back to the fields after a refusal, with what others have changed in `request` taken in. */
+  catchUp: (request: RequestView) => void;
   /** Back from the preview to the fields. */
   resume: (id: string) => void;
   close: (id: string) => void;
@@ -30,30 +34,54 @@ export interface EditControls {
 
 export type Edits = Record<string, Editing | undefined>;
 
+const list = new Intl.ListFormat("en");
+
+/** An edit is the whole payload, so without this it would put back every field that a colleague has changed. */
+function onLatest({ draft, base }: Editing, { payload, edited }: RequestView): Editing {
+  const rebased = base === payload ? null : rebaseDraft(draft, base, payload);
+  if (!rebased) return { draft, base };
+  const { taken, conflicts } = rebased;
+  const detail = [
+    `Not approved: ${edited?.by ?? "someone"} edited the request meanwhile.`,
+    taken.length > 0 && `Your edit now has their ${list.format(taken)}.`,
+    conflicts.length > 0 && `You both changed ${list.format(conflicts)}, and yours would replace theirs.`,
+    "Your edit is kept: review it again.",
+  ];
+  return { draft: rebased.draft, base: payload, fault: { detail: detail.filter(Boolean).join(" ") } };
+}
+
 function controlsOf(setEdits: (change: (all: Edits) => Edits) => void): EditControls {
-  const set = (id: string, editing: Editing): void => setEdits((all) => ({ ...all, [id]: editing }));
+  const update = (id: string, change: (open: Editing) => Editing): void =>
+    setEdits((all) => (all[id] ? { ...all, [id]: change(all[id]) } : all));
+  const set = (id: string, next: Omit<Editing, "base">): void => update(id, ({ base }) => ({ base, ...next }));
   return {
-    open: ({ id, payload }) => set(id, { draft: draftOf(payload) }),
+    open: ({ id, payload }) => setEdits((all) => ({ ...all, [id]: { draft: draftOf(payload), base: payload } })),
     type: (id, draft) => set(id, { draft }),
     switchMode(id, draft) {
       const other = inOtherMode(draft);
-      set(id, "value" in other ? { draft: other.value } : { draft, fault: other.fault });
+      set(id, "value" in other ? { draft: other.value } : { draft, fault: { detail: other.fault } });
     },
-    async check(live, digest, draft) {
-      const { id } = live;
+    async check(live, shown, { draft, base }) {
+      const { id, digest } = shown;
       const payload = payloadOf(draft);
-      if ("fault" in payload) return set(id, { draft, fault: payload.fault });
+      if ("fault" in payload) return set(id, { draft, fault: { detail: payload.fault } });
+      if (base !== shown.payload) return update(id, (open) => onLatest(open, shown));
       set(id, { draft, checking: true });
-      const answer = await reach(previewEdit({ id, digest, payload: payload.value }));
-      const stale = !answer.ok && answer.problem.code === "stale_digest";
-      if (stale) await live.reload();
-      const checked: Editing = answer.ok
-        ? { draft, preview: { ...answer.value, digest } }
-        : { draft, fault: stale ? CHANGED_MEANWHILE : answer.problem.detail };
+      const reply = await reach(previewEdit({ id, digest, payload: payload.value }));
+      let checked: Editing = reply.ok
+        ? { draft, base, preview: { ...reply.value, digest } }
+        : { draft, base, fault: reply.problem };
+      if (!reply.ok && reply.problem.status === 409) await live.reload();
+      if (!reply.ok && reply.problem.code === "stale_digest")
+        checked = {
+          fault: { detail: CHANGED_MEANWHILE },
+          ...onLatest(checked, live.current().review?.request ?? shown),
+        };
       // What was typed or discarded since outdates the answer.
-      setEdits((all) => (all[id]?.draft === draft ? { ...all, [id]: checked } : all));
+      update(id, (open) => (open.draft === draft ? checked : open));
     },
-    resume: (id) => setEdits((all) => (all[id] ? { ...all, [id]: { draft: all[id].draft } } : all)),
+    catchUp: (request) => update(request.id, (open) => onLatest(open, request)),
+    resume: (id) => update(id, ({ draft, base }) => ({ draft, base })),
     close: (id) => setEdits((all) => (all[id] ? { ...all, [id]: undefined } : all)),
   };
 }
@@ -62,7 +90,9 @@ function controlsOf(setEdits: (change: (all: Edits) => Edits) => void): EditCont
 let kept: Edits = {};
 
 function keep(edits: Edits): void {
-  kept = Object.fromEntries(Object.entries(edits).flatMap(([id, open]) => (open ? [[id, { draft: open.draft }]] : [])));
+  kept = Object.fromEntries(
+    Object.entries(edits).flatMap(([id, open]) => (open ? [[id, { draft: open.draft, base: open.base }]] : [])),
+  );
 }
 
 /** The open edits by request, so that looking at another request or page loses none. */
@@ -81,5 +111,7 @@ export function useEdits(): [Edits, EditControls] {
 
 /** The preview, unless the request has changed under it. */
 export function previewOf(editing: Editing | undefined, request: RequestView | undefined): EditPreview | undefined {
-  return editing?.preview?.digest === request?.digest ? editing?.preview : undefined;
+  return request?.status === "pending_approval" && editing?.preview?.digest === request.digest
+    ? editing?.preview
+    : undefined;
 }

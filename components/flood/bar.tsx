@@ -2,6 +2,7 @@ import type { ReactNode, RefObject } from "react";
 import { DecisionBar } from "@/components/request/decision-bar";
 import { UnseenNotice } from "@/components/request/unseen-notice";
 import { DECIDED } from "@/components/request/words";
+import { ProblemNotice } from "@/components/ui/notice";
 import { plural } from "@/components/ui/plural";
 import type { Member } from "./oddities";
 import type { Picks } from "./use-picks";
@@ -50,11 +51,7 @@ export function FloodBar({ members, picks, scroller }: FloodBarProps): ReactNode
   return (
     <div className="border-t bg-surface">
       <div className="mx-auto max-w-5xl px-4 pb-3 wrap-anywhere sm:px-6">
-        {picks.fault && (
-          <p role="alert" className="my-2.5 font-medium text-danger">
-            {picks.fault}
-          </p>
-        )}
+        {picks.problem && <ProblemNotice problem={picks.problem} className="my-2.5" />}
         <p role="status" className="my-2.5 font-medium">
           {chosen.length > 0 ? <Picked chosen={chosen} /> : <Tally members={members} last={picks.last} />}
         </p>

@@ -1,6 +1,7 @@
 import { useCallback, useState } from "react";
 import { decideTogether } from "@/components/request/actions";
 import type { Decision } from "@/components/request/decision-bar";
+import type { Refusal } from "@/components/shared/answers";
 import { useOperation } from "@/components/ui/use-operation";
 import type { DecisionOutcome, GroupItem } from "@/lib/model/types/decision";
 
@@ -13,7 +14,7 @@ export interface Picks {
   note: string;
   setNote: (note: string) => void;
   busy: boolean;
-  fault: string | undefined;
+  problem: Refusal | null;
   send: (decision: Decision) => void;
 }
 
@@ -32,9 +33,9 @@ export function usePicks(items: GroupItem[]): Picks {
   function send(decision: Decision): void {
     const chosen = items
       .filter(({ id }) => picked.has(id))
-      .map(({ id, digest }) => (decision === "approve" ? { id, digest } : { id }));
+      .map(({ id, digest, attempts }) => (decision === "approve" ? { id, digest, attempts } : { id }));
     run(
-      () => decideTogether({ decision, items: chosen, note: note.trim() || undefined }),
+      (account) => decideTogether(account, { decision, items: chosen, note: note.trim() || undefined }),
       (answer) => {
         setOutcomes((before) => new Map([...before, ...answer.items.map((item) => [item.id, item] as const)]));
         setLast({ decision, items: answer.items });
@@ -44,5 +45,5 @@ export function usePicks(items: GroupItem[]): Picks {
     );
   }
 
-  return { picked, pick, outcomes, last, note, setNote, busy, fault: problem?.detail, send };
+  return { picked, pick, outcomes, last, note, setNote, busy, problem, send };
 }

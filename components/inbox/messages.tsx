@@ -1,10 +1,12 @@
 import { CircleCheck, CircleX, Inbox } from "lucide-react";
 import Link from "next/link";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { NewAgent } from "@/components/agents/actions";
 import { AgentKey } from "@/components/agents/agent-key";
 import { AllowSimilar } from "@/components/grants/allow-similar";
+import { LiveReview } from "@/components/request/live-review";
 import type { Decided } from "@/components/request/use-decision";
+import { useReview } from "@/components/request/use-review";
 import { DECIDED, describeEnd } from "@/components/request/words";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -13,6 +15,13 @@ import type { Filter } from "./use-queue";
 
 export function nothingFor({ agent, action }: Filter): string {
   return agent || action ? "Nothing that waits matches these filters" : "Nothing is waiting for you";
+}
+
+/** Follows the request, so that the sentence goes once the others have decided. */
+function StillWaits({ id }: { id: string }): ReactNode {
+  const [live] = useState(() => new LiveReview(id));
+  const status = useReview(live).review?.request.status ?? "pending_approval";
+  return status === "pending_approval" && " It waits for others to approve it too.";
 }
 
 export function Confirmation({ decided }: { decided: Decided }): ReactNode {
@@ -29,7 +38,7 @@ export function Confirmation({ decided }: { decided: Decided }): ReactNode {
         <Link href={`/requests/${id}`} prefetch={false} className="link">
           {action} from {agent}
         </Link>
-        {edited && " with your edit"}.{waits && " It waits for others to approve it too."}
+        {edited && " with your edit"}.{waits && <StillWaits id={id} />}
       </p>
       {grantable && (
         // The confirmation is read out, but the dialog within it must not be at every change.

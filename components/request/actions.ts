@@ -1,35 +1,43 @@
 "use server";
 
-import { refreshed } from "@/components/server/refreshed";
-import { requireActor } from "@/components/server/session";
-import type { InputOf } from "@/components/shared/answers";
+import { change, read } from "@/components/server/action";
+import type { Account, InputOf, Reply } from "@/components/shared/answers";
 import type { Decisions, EditPreview } from "@/lib/model/types/decision";
-import type { RequestView, Status } from "@/lib/model/types/request";
-import { type Answer, holdpoint } from "@/lib/server/handle";
+import type { Status } from "@/lib/model/types/request";
+import { missingOf } from "./approvals";
 
-/** The page has the request already, and it may be megabytes long. */
-function acknowledge(answer: Answer<RequestView>): Answer<null> {
-  return answer.ok ? { ok: true, value: null } : answer;
+// No action answers with the request: the page has it already, and it may be megabytes long.
+
+export async function decide(account: Account, input: InputOf<"decideRequest">): Promise<Reply<Status>> {
+  const reply = await change(account, (operations, actor) => operations.decideRequest(actor, input), {
+    refresh: false,
+  });
+  return reply.ok ? { ok: true, value: reply.value.status } : reply;
 }
 
-export async function decide(input: InputOf<"decideRequest">): Promise<Answer<Status>> {
-  const answer = await holdpoint().operations.decideRequest(await requireActor(), input);
-  return answer.ok ? { ok: true, value: answer.value.status } : answer;
+export async function decideTogether(account: Account, input: InputOf<"decideRequests">): Promise<Reply<Decisions>> {
+  return change(account, (operations, actor) => operations.decideRequests(actor, input), { refresh: false });
 }
 
-export async function decideTogether(input: InputOf<"decideRequests">): Promise<Answer<Decisions>> {
-  return holdpoint().operations.decideRequests(await requireActor(), input);
+export async function previewEdit(input: InputOf<"previewEdit">): Promise<Reply<EditPreview>> {
+  return read((operations, actor) => operations.previewEdit(actor, input));
 }
 
-export async function previewEdit(input: InputOf<"previewEdit">): Promise<Answer<EditPreview>> {
-  return holdpoint().operations.previewEdit(await requireActor(), input);
+export async function cancel(account: Account, id: string): Promise<Reply<null>> {
+  const reply = await change(account, (operations, actor) => operations.cancelRequest(actor, { id }), {
+    refresh: false,
+  });
+  return reply.ok ? { ok: true, value: null } : reply;
 }
 
-export async function cancel(id: string): Promise<Answer<null>> {
-  return acknowledge(await holdpoint().operations.cancelRequest(await requireActor(), { id }));
+export interface Resolved {
+  /** How many more people must approve a retry before it starts. */
+  missingApprovals: number;
 }
 
-export async function resolve(input: InputOf<"resolveRequest">): Promise<Answer<null>> {
-  const answer = await holdpoint().operations.resolveRequest(await requireActor(), input);
-  return refreshed(acknowledge(answer));
+export async function resolve(account: Account, input: InputOf<"resolveRequest">): Promise<Reply<Resolved>> {
+  const reply = await change(account, (operations, actor) => operations.resolveRequest(actor, input));
+  if (!reply.ok) return reply;
+  const { approval } = reply.value;
+  return { ok: true, value: { missingApprovals: approval && input.resolution === "retry" ? missingOf(approval) : 0 } };
 }

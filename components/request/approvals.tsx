@@ -14,7 +14,7 @@ const any = new Intl.ListFormat("en", { type: "disjunction" });
 const isEscalated = ({ rules }: Approval): boolean => rules.some(({ escalation }) => escalation?.done);
 
 /** One approval counts toward every rule that admits the person, so the rule that lacks most gives the least. */
-const missingOf = ({ rules }: Approval): number => Math.max(0, ...rules.map(({ missing }) => missing));
+export const missingOf = ({ rules }: Approval): number => Math.max(0, ...rules.map(({ missing }) => missing));
 
 /** A grant never stands in for several or named people. */
 export function anyoneSuffices(approval: Approval | null): boolean {
@@ -51,12 +51,12 @@ export function Needed({ approval }: { approval: Approval }): ReactNode {
 }
 
 /** Who has approved a request that waits, and who must. */
-export function Approvals({ request: { status, approval, decisions } }: { request: RequestView }): ReactNode {
+export function Approvals({ request: { status, approval, decisions, attempts } }: { request: RequestView }): ReactNode {
   if (status !== "pending_approval" || !approval) return null;
-  const counted = approval.by.flatMap(
-    (person) => decisions.findLast(({ decision, by }) => decision === "approve" && by === person) ?? [],
-  );
-  const lapsed = decisions.filter((given) => given.decision === "approve" && !counted.includes(given));
+  // A retry counts as that person's approval.
+  const yeses = decisions.filter(({ decision }) => decision === "approve" || decision === "retry");
+  const counted = approval.by.flatMap((person) => yeses.findLast(({ by }) => by === person) ?? []);
+  const lapsed = yeses.filter((given) => given.decision === "approve" && !counted.includes(given));
   const title =
     approval.by.length === 0 ? "Nobody has approved it yet" : `${plural(approval.by.length, "approval")} so far`;
   return (
@@ -69,7 +69,7 @@ export function Approvals({ request: { status, approval, decisions } }: { reques
         <Needed approval={approval} />
         {lapsed.length > 0 && (
           <div className="mt-2 text-muted">
-            Given for an earlier version, and no longer counted:
+            Given for an earlier {attempts > 0 ? "attempt" : "version"}, and no longer counted:
             <Decisions decisions={lapsed} />
           </div>
         )}

@@ -2,6 +2,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { EditableCall, type EditProps } from "@/components/edit/editable-call";
 import { Edited } from "@/components/edit/edited";
+import { UnsentEdit } from "@/components/edit/unsent";
 import { ErasedNotice } from "@/components/erasure/erased-notice";
 import { RunLink } from "@/components/runs/run-link";
 import { withQuery } from "@/components/shared/inputs";
@@ -24,6 +25,8 @@ interface DetailProps extends EditProps {
 export function Detail({ review, editing, controls, ownPage = false, above, below }: DetailProps): ReactNode {
   const { id, action, agent, run, status, createdAt, payload, edited, erased } = review.request;
   const isKept = !erased?.includes("payload");
+  // Once the request has ended, the page shows the call as it was decided, whatever is still being typed.
+  const open = status === "pending_approval" ? editing : undefined;
   const Heading = ownPage ? "h1" : "h2";
   return (
     <article className="@container mx-auto flex max-w-7xl flex-col gap-4 px-4 py-4 sm:px-6 sm:py-5">
@@ -54,8 +57,9 @@ export function Detail({ review, editing, controls, ownPage = false, above, belo
           <Approvals request={review.request} />
           <ErasedNotice erased={erased} />
           {isKept && edited && <Edited key={id} edit={edited} payload={payload} />}
-          {isKept && <EditableCall {...{ review, editing, controls }} />}
-          {!editing && below}
+          {isKept && <EditableCall review={review} editing={open} controls={controls} />}
+          {editing && !open && <UnsentEdit draft={editing.draft} />}
+          {!open && below}
         </div>
         <Background review={review} />
       </div>

@@ -63,5 +63,5 @@ export class LiveReview {
 
 function swapsCall(shown: Review | null, next: Review): boolean {
   const waits = shown?.request.status === "pending_approval" && next.request.status === "pending_approval";
-  return waits && shown.request.digest !== next.request.digest;
+  return waits && (shown.request.digest !== next.request.digest || shown.request.attempts !== next.request.attempts);
 }

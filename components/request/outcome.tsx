@@ -15,7 +15,6 @@ import { anyoneSuffices } from "./approvals";
 import { Attempts } from "./attempts";
 import { Topic } from "./background";
 import { Decisions } from "./decisions";
-import { reach } from "./reach";
 import { Resolve } from "./resolve";
 import { resultTitle, standingOf } from "./words";
 
@@ -51,7 +50,9 @@ export function Standing({ review: { request, can }, viewer, onChanged }: Outcom
   return (
     <>
       <StandingNotice request={request} role="status" />
-      <Resolve id={id} resolutions={can.resolve} status={status} onDone={onChanged} />
+      {can.resolve.length > 0 && (
+        <Resolve id={id} resolutions={can.resolve} status={status} attempts={request.attempts} reload={onChanged} />
+      )}
       {viewer !== "auditor" && isGrantable(request) && (
         <div>
           <AllowSimilar requestId={id} />
@@ -77,7 +78,12 @@ export function Aftermath({ review: { request, attempts, can }, viewer, onChange
       )}
       {can.cancel && (
         <div>
-          <Confirm verb="Withdraw" subject="this request" run={() => reach(cancel(request.id))} onDone={onChanged}>
+          <Confirm
+            verb="Withdraw"
+            subject="this request"
+            run={(account) => cancel(account, request.id)}
+            onDone={onChanged}
+          >
             The request is cancelled and will not run. The agent is told so.
           </Confirm>
         </div>

@@ -1,10 +1,11 @@
 "use client";
 
-import { type ReactNode, type RefObject, useLayoutEffect } from "react";
+import { type ReactNode, type RefObject, useEffectEvent, useLayoutEffect } from "react";
 import { EditLine } from "@/components/edit/edit-line";
 import type { EditProps } from "@/components/edit/editable-call";
 import { previewOf } from "@/components/edit/use-edits";
 import { Button } from "@/components/ui/button";
+import { ProblemNotice } from "@/components/ui/notice";
 import type { Review } from "@/lib/model/types/request";
 import { DecisionBar } from "./decision-bar";
 import type { LiveReview } from "./live-review";
@@ -29,24 +30,32 @@ interface PaneProps {
 export function Pane({ live, decider, scroller, unasked, hasBar, message, children }: PaneProps): ReactNode {
   const { review, fault, outdated } = useReview(live);
   const request = review?.request;
+  const waits = request?.status === "pending_approval";
   const { controls } = decider;
   const editing = decider.edits[live.id];
   const preview = previewOf(editing, request);
-  const shown = `${live.id} ${request?.digest} ${editing ? (preview?.preview ?? "editing") : ""}`;
-  const refused = decider.refused?.id === live.id && request?.status === "pending_approval" ? decider.refused : null;
-  const alert = editing?.fault ?? refused?.detail ?? fault;
+  const shown = `${live.id} ${request?.digest} ${editing && waits ? (preview?.preview ?? "editing") : ""}`;
+  const refused = decider.refused?.id === live.id ? decider.refused : null;
+  const problem = (waits && editing?.fault) || refused?.problem;
+  const note = decider.notes[live.id] ?? "";
   const whyNot = !editing && review?.can.whyNotApprove;
   // An edit needs the room, and word of the request before would be taken for word of it.
-  const line = editing && request?.status === "pending_approval" ? null : message?.(review);
+  const line = editing && waits ? null : message?.(review);
   const bar = hasBar(review);
 
   useLayoutEffect(() => {
     if (shown) scroller.current?.scrollTo(0, 0);
   }, [shown, scroller]);
 
+  // A refusal goes when the person moves on, and when the request that it asked them to decide again has ended.
+  const forget = useEffectEvent(decider.forget);
+  const isOvertaken = refused?.waited === true && !waits;
+  useLayoutEffect(() => (live ? () => forget() : undefined), [live]);
+  useLayoutEffect(() => void (isOvertaken && forget()), [isOvertaken]);
+
   function reviewEdit(): void {
     decider.forget();
-    if (request && editing) controls.check(live, request.digest, editing.draft);
+    if (request && editing) controls.check(live, request, editing);
   }
 
   return (
@@ -54,11 +63,13 @@ export function Pane({ live, decider, scroller, unasked, hasBar, message, childr
       <Scroller ref={scroller} label="Request">
         {review ? children(review, { editing, controls }) : <p className="p-6 text-muted">Loading the request…</p>}
       </Scroller>
-      <div className="bg-surface has-[p]:border-t">
+      <div className="bg-surface has-[p,[role=alert]]:border-t">
         <div className="mx-auto max-w-7xl px-4 wrap-anywhere sm:px-6">
-          {alert && (
-            <p role="alert" className="my-2.5 font-medium text-danger">
-              {alert}
+          {problem && <ProblemNotice problem={problem} className="my-2.5" />}
+          {fault && !problem && <ProblemNotice problem={{ detail: fault }} className="my-2.5" />}
+          {!bar && note.trim() && (
+            <p className="my-2.5 max-h-32 overflow-y-auto whitespace-pre-wrap">
+              <span className="font-medium">Your note was not sent:</span> {note}
             </p>
           )}
           <div role="status" className="not-empty:my-2.5">
@@ -76,6 +87,7 @@ export function Pane({ live, decider, scroller, unasked, hasBar, message, childr
           {editing && (
             <EditLine
               preview={preview}
+              tooLate={request !== undefined && !waits}
               onResume={() => controls.resume(live.id)}
               onDiscard={() => {
                 decider.forget();
@@ -88,13 +100,13 @@ export function Pane({ live, decider, scroller, unasked, hasBar, message, childr
             <div className="my-3">
               <DecisionBar
                 subject={review?.can.decide ? shown : null}
-                unasked={unasked || preview !== undefined || refused?.code === "stale_digest"}
+                unasked={unasked || preview !== undefined || refused?.problem.status === 409}
                 busy={decider.busy || editing?.checking === true}
                 mayApprove={
                   editing ? preview !== undefined && preview.outcome !== "blocked" : review?.can.approve === true
                 }
-                onReviewEdit={editing && !preview ? reviewEdit : undefined}
-                note={decider.notes[live.id] ?? ""}
+                onReviewEdit={editing && waits && !preview ? reviewEdit : undefined}
+                note={note}
                 onNote={(note) => decider.setNote(live.id, note)}
                 onLeaveNote={() => scroller.current?.focus()}
                 onDecide={(decision) => request && decider.send(live, request, decision)}

@@ -1,7 +1,9 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { VisibleText } from "@/components/call/visible-text";
 import { Notice } from "@/components/ui/notice";
 import { StatusBadge } from "@/components/ui/status-badge";
+import { Time } from "@/components/ui/time";
 import type { Review } from "@/lib/model/types/request";
 import { Decisions } from "./decisions";
 import { Taint } from "./taint";
@@ -21,13 +23,30 @@ function Earlier({ related }: Pick<Review, "related">): ReactNode {
 
 /** What a person should know before reading the call. */
 export function Warnings({ review }: { review: Review }): ReactNode {
-  const { request, related, limits } = review;
+  const { request, related, limits, attempts } = review;
   const { flags, cause, status } = request;
   const rejected = flags.includes("rejected_before") || cause.code === "already_rejected";
   const duplicate = flags.includes("duplicate");
   const full = status === "pending_approval" ? limits.filter(({ wouldWait }) => wouldWait) : [];
   return (
     <>
+      {flags.includes("may_have_run") && (
+        <Notice tone="danger" title="It may have run already">
+          An earlier attempt had no clear answer. Approving sends it again, so check at the target first.
+          {attempts.slice(-1).map(({ number, startedAt, detail }) => (
+            <p key={number} className="mt-1.5">
+              Attempt {number}, <Time at={startedAt} />
+              {detail && (
+                <>
+                  : <VisibleText text={detail} />
+                </>
+              )}
+            </p>
+          ))}
+          {/* With a quorum, the retry is listed among the approvals. */}
+          {!request.approval && <Decisions decisions={request.decisions.slice(-1)} />}
+        </Notice>
+      )}
       <Taint review={review} />
       {full.length > 0 && (
         <Notice tone="warn" title="An approval would have to wait for room">

@@ -14,6 +14,7 @@ const FLAGS: Record<Flag, string> = {
   rejected_before: "Rejected before",
   edited_before: "Edited before",
   injection: "Possible injection",
+  may_have_run: "May have run",
 };
 
 /** What a list warns of. A request of a tainted run has no flag of its own. */

@@ -13,6 +13,8 @@ interface ConfirmProps<Value, Shown> {
   /** What it is done to; completes the question and the opening button's name. */
   subject: string;
   variant?: "danger" | "primary";
+  /** That of the opening button. */
+  size?: "sm" | "md";
   /** The version that the page shows. `run` gets it as it was when the question opened, whatever has come since. */
   shown?: Shown;
   run: (account: Account, shown: Shown) => Promise<Reply<Value>>;
@@ -27,6 +29,7 @@ export function Confirm<Value, Shown = undefined>({
   verb,
   subject,
   variant = "danger",
+  size = "sm",
   shown,
   run,
   onOpen,
@@ -57,7 +60,7 @@ export function Confirm<Value, Shown = undefined>({
 
   return (
     <>
-      <Button size="sm" aria-label={`${verb} ${subject}`} onClick={ask}>
+      <Button size={size} aria-label={`${verb} ${subject}`} onClick={ask}>
         {verb}
       </Button>
       <Dialog ref={dialog} question={`${verb} ${subject}?`} aria-describedby={id} onClose={operation.dismiss}>

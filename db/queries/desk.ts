@@ -14,6 +14,7 @@ export interface AttentionKey {
 
 export interface AttentionCount extends AttentionKey {
   count: number;
+  lastEntry: number;
   firstAt: number;
   lastAt: number;
 }
@@ -63,6 +64,7 @@ export function deskQueries({ db, tables, anyOf }: Connection) {
           connector: requests.connector,
           status: requests.status,
           upTo: max(requests.seq),
+          lastEntry: max(requests.entry),
           count: count(),
           firstAt: min(requests.updatedAt),
           lastAt: max(requests.updatedAt),

@@ -128,3 +128,10 @@ export function plain(value: unknown): unknown {
   if (value instanceof JsonText) return JSON.parse(value.json);
   return value instanceof Map || value instanceof ExactNumber ? JSON.parse(stringifyExact(value)) : value;
 }
+
+/** Left out, or null, by a caller that has not looked. */
+export const attemptsShown = z
+  .preprocess(plain, z.int().min(0).nullish())
+  .transform((attempts) => attempts ?? undefined)
+  .optional()
+  .describe("The request's `attempts` as it was shown. Another number gives 409.");

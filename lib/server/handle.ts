@@ -87,9 +87,17 @@ export interface Operations {
   eraseRequest: Signed<{ id: string; confirm: true; run?: boolean }, Erasure>;
 
   listAttention: Asked<AttentionGroup[]>;
-  resolveRequest: Signed<{ id: string; resolution: "ran" | "did_not_run" | "retry"; note?: string }, RequestView>;
+  resolveRequest: Signed<
+    { id: string; resolution: "ran" | "did_not_run" | "retry"; attempts: number; note?: string },
+    RequestView
+  >;
   /** `skipped` counts requests that were settled without running, because an equal one runs or has run. */
-  retryGroup: Signed<{ connector: string; fault: string; upTo: number }, { retried: number; skipped: number }>;
+  retryGroup: Signed<
+    { connector: string; fault: string; upTo: number } & AsShown<{
+      group: Pick<AttentionGroup, "count" | "lastEntry">;
+    }>,
+    { retried: number; skipped: number }
+  >;
   /** One agent, or everything. Reviewers may pause; only admins resume. */
   setPaused: Signed<{ paused: boolean; agent?: string }, { paused: boolean }>;
 

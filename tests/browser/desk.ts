@@ -80,13 +80,17 @@ export async function expectStatuses(agent, requests, statuses: string[]) {
 /** Takes longer than the moment in which a key or a tap counts as a slip. */
 export const readIt = (page: Page) => page.waitForTimeout(450);
 
-/** Catches the server action that `trigger` sends from the page, and returns a way to send it as anyone. */
+/** Catches the server action that `trigger` sends from the page, and returns a way to send it as anyone, with `role` as the account shown. */
 export async function catchAction(page: Page, trigger: () => Promise<unknown>) {
   const caught = new Promise((resolve) => page.route(page.url(), (route) => resolve(route.request()), { times: 1 }));
   await trigger();
   const sent = await caught;
   const headers = { "next-action": sent.headers()["next-action"], "content-type": sent.headers()["content-type"] };
-  return (client, more = {}) => client.post(sent.url(), { headers: { ...headers, ...more }, data: sent.postData() });
+  return (client, more = {}, role = "reviewer") =>
+    client.post(sent.url(), {
+      headers: { ...headers, ...more },
+      data: sent.postData().replaceAll('"reviewer', `"${role}`),
+    });
 }
 
 /** The page as it stands passes axe, and fits its window and a phone. */

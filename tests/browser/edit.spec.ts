@@ -199,9 +199,9 @@ test("case 3: neither an auditor nor an agent's key previews or approves an edit
   const approve = await catchAction(page, () => approveButton(page).click());
 
   for (const replay of [preview, approve]) {
-    expect(await (await replay(auditor.request)).text()).toContain("forbidden");
+    expect(await (await replay(auditor.request, {}, "auditor")).text()).toContain("forbidden");
     const keyed = await replay(request, { authorization: `Bearer ${agent.key}` });
-    expect(keyed.headers()["x-action-redirect"]).toContain("/sign-in");
+    expect(await keyed.text()).toContain("unauthenticated");
   }
   await expectStatuses(agent, held, [WAITS]);
   await approve(page.request);

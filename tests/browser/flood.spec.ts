@@ -122,9 +122,9 @@ test("case 3: neither an auditor nor an agent's key decides a group", async ({
   await visit(page, COMMANDS);
   await page.getByLabel("Pick all of these").check();
   const replay = await catchAction(page, () => approveButton(page).click());
-  expect(await (await replay(auditor.request)).text()).toContain("forbidden");
+  expect(await (await replay(auditor.request, {}, "auditor")).text()).toContain("forbidden");
   const keyed = await replay(request, { authorization: `Bearer ${agent.key}` });
-  expect(keyed.headers()["x-action-redirect"]).toContain("/sign-in");
+  expect(await keyed.text()).toContain("unauthenticated");
   await expectStatuses(agent, held, [WAITS, WAITS]);
   await replay(page.request);
   await expectStatuses(agent, held, ["approved", "approved"]);

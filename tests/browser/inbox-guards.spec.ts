@@ -82,9 +82,9 @@ test("case 3: the page's route refuses an auditor and an agent's key", async ({
   await visit(reviewer, "/");
   const replay = await catchAction(reviewer, () => approveButton(reviewer).click());
 
-  expect(await (await replay(auditor.request)).text()).toContain("forbidden");
+  expect(await (await replay(auditor.request, {}, "auditor")).text()).toContain("forbidden");
   const bearer = { authorization: `Bearer ${agent.key}` };
-  expect((await replay(request, bearer)).headers()["x-action-redirect"]).toContain("/sign-in");
+  expect(await (await replay(request, bearer)).text()).toContain("unauthenticated");
   for (const path of ["list", "events", "group?agent=support&action=Bash", `review/${held[0].id}`]) {
     expect((await request.get(`/inbox/${path}`, { headers: bearer })).status()).toBe(401);
   }

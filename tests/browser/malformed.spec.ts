@@ -1,14 +1,18 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { type IncomingMessage, request } from "node:http";
+import { text } from "node:stream/consumers";
 import { expect, test } from "./support";
 
-/** Sends what a browser would not, and returns the answer's status and headers. */
-async function send(server, path: string, { body = undefined, ...options } = {}): Promise<IncomingMessage> {
+/** Sends what a browser would not, and returns the answer's status, headers and text. */
+async function send(
+  server,
+  path: string,
+  { body = undefined, ...options } = {},
+): Promise<IncomingMessage & { text: string }> {
   const sent = request(server.url, { path, agent: false, signal: AbortSignal.timeout(15_000), ...options }).end(body);
   const [answer] = await once(sent, "response");
-  await once(answer.resume(), "end");
-  return answer;
+  return Object.assign(answer, { text: await text(answer) });
 }
 
 const statusOf = async (...parts: Parameters<typeof send>) => (await send(...parts)).statusCode;
@@ -63,12 +67,12 @@ test("an unknown action and an upload that breaks off leave the server running",
   expect(await statusOf(server, "/sign-in")).toBe(200);
 });
 
-test("every server action but those of the sign-in sends a stranger there", async ({ server }) => {
-  const guarded = builtActions().filter(({ name }) => !["signIn", "redeemLink"].includes(name));
+test("every server action but those of the sign-in refuses a stranger", async ({ server }) => {
+  const guarded = builtActions().filter(({ name }) => !["signIn", "redeemLink", "signOut"].includes(name));
   expect(guarded.map(({ name }) => name)).toContain("decide");
   for (const { id, name, page } of guarded) {
     const headers = { "next-action": id, origin: server.url };
     const answer = await send(server, page, { method: "POST", headers, body: "[{}]" });
-    expect(answer.headers["x-action-redirect"], name).toMatch(/^\/sign-in/);
+    expect(answer.text, name).toContain('"code":"unauthenticated"');
   }
 });

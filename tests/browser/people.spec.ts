@@ -86,7 +86,7 @@ test("a role holds from the next request, also for a page that is already open",
   await reviewer.getByLabel("Agent name").fill("latecomer");
   await grant("auditor");
   await reviewer.getByRole("button", { name: "Add agent" }).click();
-  await expect(reviewer.getByRole("main").getByRole("alert")).toContainText("your role is auditor");
+  await expect(reviewer.getByRole("banner").getByRole("alert")).toContainText("Your role is now auditor");
   expect(JSON.stringify(await server.cli("agent", "list"))).not.toContain("latecomer");
 });
 

@@ -227,7 +227,7 @@ describe.each(ENGINES)("the classes of error over SMTP on %s", (engine) => {
     expect(world.mail.messages).toHaveLength(1);
   });
 
-  it("case 25: a mail that only some took says which, and nobody gets a second copy", async () => {
+  it("case 25, F49: a mail that only some took says which, and nobody gets a second copy", async () => {
     const world = await startMailWorld({ refuse: { "gone@example.com": 550 } });
     const payload = letter("One", ["boss@example.com", "gone@example.com"]);
     const request = await world.run("email.send", payload);
@@ -236,7 +236,8 @@ describe.each(ENGINES)("the classes of error over SMTP on %s", (engine) => {
       cause: { code: "partial" },
       result: { accepted: ["boss@example.com"], rejected: [{ address: "gone@example.com" }] },
     });
-    expect((await world.reviewer.post(`/requests/${request.id}/resolve`, { resolution: "retry" })).status).toBe(409);
+    for (const resolution of ["retry", "did_not_run"])
+      expect((await world.reviewer.post(`/requests/${request.id}/resolve`, { resolution })).status).toBe(409);
     expect((await world.send("email.send", payload)).status).toBe("pending_approval");
     expect(world.mail.messages.map(({ recipients }) => recipients)).toEqual([["boss@example.com"]]);
     expect(await world.listed()).toEqual([["mail", "unverified", "recipients_refused", 1]]);

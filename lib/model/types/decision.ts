@@ -6,6 +6,8 @@ export interface DecisionInput {
   decision: "approve" | "reject";
   /** That of the request as it was shown, also with an edit. Required to approve. */
   digest?: string;
+  /** The number that was shown. An approval that names another gets `stale_view`. */
+  attempts?: number;
   note?: string;
   /** An edit: the whole new payload. Only with `approve`; one that changes nothing is a plain approval. */
   payload?: JsonText;
@@ -50,6 +52,7 @@ export interface Field {
 
 export interface GroupItem extends InboxItem {
   digest: string;
+  attempts: number;
   /** All of its fields that are not in `shared`. A field that it lacks is simply not there. */
   fields: Field[];
 }
@@ -74,7 +77,7 @@ export interface DecisionsInput {
   /** Goes with each of them. */
   note?: string;
   /** 1 to 200. To approve, each needs the digest that was shown. */
-  items: { id: string; digest?: string }[];
+  items: { id: string; digest?: string; attempts?: number }[];
 }
 
 /** An approval that leaves others to be given is `ok`, with the status `pending_approval`. */

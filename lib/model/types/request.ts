@@ -61,10 +61,11 @@ export interface Cause {
 
 /**
  * `duplicate`: an equal request was open or unsettled. `rejected_before`: a person rejected an equal one in this run.
+ * `may_have_run`: it waits for a person again, after an attempt with no clear answer.
  * `injection`: its payload or result has a finding. `edited_before`: it repeats the original of `related`, which a
  * person edited.
  */
-export type Flag = "duplicate" | "rejected_before" | "edited_before" | "injection";
+export type Flag = "duplicate" | "rejected_before" | "edited_before" | "injection" | "may_have_run";
 
 export type Resolution = "ran" | "did_not_run" | "retry";
 
@@ -258,6 +259,8 @@ export interface AttentionGroup {
   count: number;
   /** The newest request's `seq`; a group retry takes only requests up to it. */
   upTo: number;
+  /** The audit entry of the latest change to any of them. */
+  lastEntry: number;
   firstAt: string;
   lastAt: string;
   /** The oldest twenty. */

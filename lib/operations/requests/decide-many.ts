@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { digestToApprove, note, parseInput, plain } from "@/lib/model/input";
+import { attemptsShown, digestToApprove, note, parseInput, plain } from "@/lib/model/input";
 import { requireReviewer } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import type { DecisionOutcome, Decisions } from "@/lib/model/types/decision";
@@ -10,7 +10,7 @@ import { fitting, ID, type Loaded, loadAll } from "@/lib/records/requests/load";
 
 const MAX_ITEMS = 200;
 
-const item = z.strictObject({ id: z.string().max(100), digest: z.string().nullish() });
+const item = z.strictObject({ id: z.string().max(100), digest: z.string().nullish(), attempts: attemptsShown });
 
 export const decisionsBody = z
   .strictObject({

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { digestToApprove, note, objectOrText, parseInput } from "@/lib/model/input";
+import { attemptsShown, digestToApprove, note, objectOrText, parseInput } from "@/lib/model/input";
 import { requireReviewer } from "@/lib/model/permissions";
 import type { Actor } from "@/lib/model/types/identity";
 import type { RequestView } from "@/lib/model/types/request";
@@ -12,6 +12,7 @@ export const decisionBody = z
   .strictObject({
     decision: z.enum(["approve", "reject"]),
     digest: z.string().nullish(),
+    attempts: attemptsShown,
     note,
     payload: objectOrText.nullish().describe("An edit: the whole new payload."),
   })

@@ -63,6 +63,7 @@ export async function listGroup(gate: Gate, actor: Actor, input: unknown): Promi
       ...item,
       flags: taints[position] ? [...new Set([...item.flags, "injection" as const])] : item.flags,
       digest: rows[position]?.digest as string,
+      attempts: rows[position]?.attempts as number,
       fields: own[position] as Field[],
     })),
     next: nextCursor(found, rows.length),

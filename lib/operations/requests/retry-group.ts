@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { parseInput, printable } from "@/lib/model/input";
 import { requireReviewer } from "@/lib/model/permissions";
+import { requireAsShown, shownValues } from "@/lib/model/shown";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Gate } from "@/lib/records/gate";
@@ -11,6 +12,7 @@ const groupBody = z.strictObject({
   connector: printable(128),
   fault: printable(128),
   upTo: z.int().min(0),
+  shown: shownValues,
 });
 
 /**
@@ -23,10 +25,15 @@ export async function retryGroup(
   input: unknown,
 ): Promise<{ retried: number; skipped: number }> {
   requireReviewer(actor);
-  const group = { ...parseInput(groupBody, input), status: "failed" } as const;
+  const { shown, ...named } = parseInput(groupBody, input);
+  const group = { ...named, status: "failed" } as const;
   // One unit, so that a retry that fails again at once cannot make room for its equal.
   return gate.store.write(async (tx) => {
     const rows = await tx.q.attentionRequests(group, Number.MAX_SAFE_INTEGER);
+    const lastEntry = rows.reduce((last, row) => Math.max(last, row.entry), 0);
+    requireAsShown(shown, {
+      group: [{ count: rows.length, lastEntry }, "Some of these requests have been retried or settled meanwhile."],
+    });
     const equals = await Equals.load(
       tx,
       rows.map((row) => row.fingerprint),

@@ -6,14 +6,16 @@ import { isWaiting } from "@/lib/model/status";
 import { iso, isoOrNull } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
 import type { AttemptView, Review } from "@/lib/model/types/request";
+import { deciderOf } from "@/lib/policy/judge";
 import type { Policy } from "@/lib/policy/policy";
+import { type Config, isForcedDry } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { findingViews } from "@/lib/records/guards/findings";
 import { gaugesFor, Tallies } from "@/lib/records/guards/limits";
 import { requestUse } from "@/lib/records/guards/meters";
 import { resolutionsFor } from "@/lib/records/requests/decisions";
 import { contentOf, findRequest, type Loaded, load, textOf } from "@/lib/records/requests/load";
-import { rejudge } from "@/lib/records/requests/rejudge";
+import { type Judgement, rejudge } from "@/lib/records/requests/rejudge";
 import { quorumNow, rightsOf } from "@/lib/records/requests/rights";
 import { decisionViews, requestView, summaries } from "@/lib/records/requests/views";
 import { taintBearsOn, taintingKeys } from "@/lib/records/runs/runs";
@@ -58,6 +60,14 @@ async function limitsOf(q: Queries, policy: Policy, row: RequestRow, now: number
   return gauges.map((gauge) => tallies.use(gauge));
 }
 
+/** Why no approval could make a waiting request run, if what has changed since its submission rules that out. */
+function whyItCannotRun(config: Config, { seen, ruling }: Pick<Judgement, "seen" | "ruling">): string | null {
+  const cannot = "so an approval would not make it run. Reject it, or ask an admin.";
+  if (ruling?.code === "out_of_scope") return `It is now outside the scope of ${seen.agent}, ${cannot}`;
+  if (ruling?.effect === "block") return `The policy now blocks it (${deciderOf(ruling)}), ${cannot}`;
+  return isForcedDry(config, seen.agent) ? `${seen.agent} is now in a dry run, ${cannot}` : null;
+}
+
 export async function reviewRequest(gate: Gate, actor: Actor, { id }: { id: string }): Promise<Review> {
   requireReader(actor);
   const { read } = gate.store;
@@ -73,7 +83,9 @@ export async function reviewRequest(gate: Gate, actor: Actor, { id }: { id: stri
   const decides = mayDecide(actor);
   const view = requestView(request, gate.publicUrl);
   const waits = row.status === "pending_approval";
-  const quorum = await quorumNow(read, waits ? await rejudge(gate, config, request, now) : { seen: row, ruling: null });
+  const judgement = waits ? await rejudge(gate, config, request, now) : { seen: row, ruling: null };
+  const quorum = await quorumNow(read, judgement);
+  const obstacle = waits && decides ? whyItCannotRun(config, judgement) : null;
   return {
     request: waits ? { ...view, approval: approvalOf(quorum, true) } : view,
     description: policy.action(row.action).description,
@@ -87,7 +99,9 @@ export async function reviewRequest(gate: Gate, actor: Actor, { id }: { id: stri
     findings,
     limits: isWaiting(row.status) ? await limitsOf(read, policy, row, now) : [],
     can: {
-      ...rightsOf(actor, row, quorum),
+      ...(obstacle
+        ? { approve: false, edit: false, whyNotApprove: obstacle, whyNotEdit: obstacle }
+        : rightsOf(actor, row, quorum)),
       dismiss: decides && findings.length > 0,
       decide: decides && waits,
       cancel: decides && isWaiting(row.status),

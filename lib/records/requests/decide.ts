@@ -8,7 +8,7 @@ import type { UserActor } from "@/lib/model/types/identity";
 import { Stale } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { expired, expireIfOverdue } from "./deadlines";
-import { recordDecision } from "./decisions";
+import { recordDecision, triedAgain } from "./decisions";
 import { assessEdit, prepareEdit, recordEdit } from "./edits";
 import { findRequest, type Loaded, load, loadDeciders } from "./load";
 import { clear, fits, type Judgement, rejudge } from "./rejudge";
@@ -21,6 +21,7 @@ export interface Say {
   id: string;
   decision: "approve" | "reject";
   digest?: string | null;
+  attempts?: number;
   note?: string | null;
   payload?: ExactObject | JsonText | null;
   preview?: string | null;
@@ -61,6 +62,8 @@ async function approve(
   const { config } = judgement;
   const quorum = quorumOf(row);
   if (said.digest !== row.digest) return staleDigest();
+  // A retry that waits for approvals has the digest that the first try had.
+  if ((said.attempts ?? row.attempts) !== row.attempts) return triedAgain(tx.q, row);
   const refusal = edit ? editRefusal(row, quorum, actor.email) : approvalRefusal(quorum, actor.email);
   if (refusal) return refusal;
   if (edit) {

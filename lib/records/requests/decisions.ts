@@ -1,7 +1,9 @@
+import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
 import { sealText } from "@/lib/model/chain";
 import { isPayloadErased } from "@/lib/model/erasure";
+import { Problem } from "@/lib/model/problem";
 import { type Deciders, isMet, withBoundApproval } from "@/lib/model/quorum";
 import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { UserActor } from "@/lib/model/types/identity";
@@ -67,9 +69,20 @@ export function recordDecision(tx: Tx, row: RequestRow, made: Decision): void {
 export function resolutionsFor(row: RequestRow): Resolution[] {
   const unsettled = isInDoubt(row.status) || (row.status === "failed" && row.code !== "resolved");
   if (!unsettled || isPayloadErased(row)) return [];
+  // Marked as not run, the mail could be sent again to those who have it.
+  if (row.code === "partial") return ["ran"];
   return row.status === "unverified" || row.connector === null
     ? ["ran", "did_not_run"]
     : ["ran", "did_not_run", "retry"];
+}
+
+/** The refusal of an answer that was given for another number of attempts than the request has had. */
+export async function triedAgain(q: Queries, row: RequestRow): Promise<Problem> {
+  const retry = (await q.decisionsOf([row.seq])).findLast(({ decision }) => decision === "retry");
+  const cause = retry ? `${retry.person} has retried the request meanwhile` : "The request has changed meanwhile";
+  const effect = mayHaveRun(row) && row.status !== "completed" ? "may have run" : `is ${row.status}`;
+  const count = `${row.attempts} attempt${row.attempts === 1 ? "" : "s"}`;
+  return new Problem("stale_view", `${cause}: it has had ${count}, and ${effect}. Look at it again.`);
 }
 
 const SUCCEEDING: Status[] = ["approved", "executing", "completed", "unverified"];

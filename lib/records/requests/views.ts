@@ -6,10 +6,12 @@ import { isOpen } from "@/lib/model/status";
 import { iso, isoOrNull } from "@/lib/model/time";
 import type { DecisionView, Edit, Flag, RequestSummary, RequestView } from "@/lib/model/types/request";
 import { callOf, contentOf, type Loaded, loadDeciders, payloadOf, textOf } from "./load";
+import { mayHaveRun } from "./transition";
 import { quorumOf } from "./waiting";
 
 function flagsOf(row: RequestRow): Flag[] {
-  return row.flags === "" ? [] : (row.flags.split(",") as Flag[]);
+  const stored = row.flags === "" ? [] : (row.flags.split(",") as Flag[]);
+  return row.status === "pending_approval" && mayHaveRun(row) ? [...stored, "may_have_run"] : stored;
 }
 
 export function decisionViews(request: Loaded): DecisionView[] {
