@@ -8,13 +8,26 @@ import { ROOT, readIfThere } from "./root.mjs";
 const project = emptyProject("sdk");
 const node = (...args) => run(project, process.execPath, ...args);
 
-install(project, pack("--workspace", "sdk"));
+const tarball = pack("--workspace", "sdk");
+install(project, tarball);
 assert.deepEqual(
   readdirSync(join(project, "node_modules")).filter((name) => !name.startsWith(".")),
   ["holdpoint-sdk"],
 );
 node("--input-type=module", "-e", 'import { Holdpoint } from "holdpoint-sdk"');
 assert.match(run(project, join(project, "node_modules/.bin/holdpoint-agent"), "--help"), /^Usage/);
+
+// A peer's version never blocks an install. Only the adapter that needs another version refuses, and names it.
+const newer = emptyProject("newer");
+install(newer, "ai@7", "zod");
+install(newer, tarball);
+const refusal = `import "holdpoint-sdk";
+import { withHoldpoint } from "holdpoint-sdk/ai";
+try { withHoldpoint(); } catch (error) { console.log(error.message); }`;
+assert.match(
+  run(newer, process.execPath, "--input-type=module", "-e", refusal),
+  /cannot guard an agent on ai 7.*ai@\^6/,
+);
 
 const { packages } = JSON.parse(readIfThere("package-lock.json"));
 const peers = [...Object.keys(JSON.parse(readIfThere("sdk/package.json")).peerDependencies), "@types/node"];
@@ -40,4 +53,6 @@ await withServer(project, [bin, "serve"], ({ url }) => {
   assert.equal(printed, "Scaled web to 4.\nReport: Scaled.\n");
 });
 assert.match(node(bin, "audit", "export"), /"ending":"succeeded"/);
-console.log("Installed the SDK: loaded it alone, type-checked a consumer, and ran an example through the gate.");
+console.log(
+  "Installed the SDK: loaded it alone and beside ai 7, type-checked a consumer, and ran an example through the gate.",
+);
