@@ -15,7 +15,7 @@ const COMMON = {
   outdir: DIST,
   bundle: true,
   platform: "node",
-  target: "node20",
+  target: "node20.19",
   mainFields: ["module", "main"],
   metafile: true,
 };

@@ -1,14 +1,14 @@
-import { isDeepStrictEqual } from "node:util";
 import {
   asSchema,
   generateText,
-  type LanguageModelUsage,
+  jsonSchema,
   type ModelMessage,
   type StreamTextTransform,
   streamText,
   type Tool,
   type ToolSet,
 } from "ai";
+import library from "ai/package.json" with { type: "json" };
 import {
   type Adapter,
   type AdapterOptions,
@@ -19,13 +19,13 @@ import {
   RunStopped,
   type Said,
 } from "./adapters/agent-run";
-import { asText, parse, stringify, withoutBigInts } from "./json";
+import { observeModel } from "./adapters/ai-model";
+import { ToolArguments } from "./adapters/tool-arguments";
+import { requireVersion } from "./adapters/versions";
+import type { Usage } from "./cli/run/usage";
+import { asText, withoutBigInts } from "./json";
 
 type Settings = Parameters<typeof generateText>[0] & Parameters<typeof streamText>[0];
-
-interface ModelStep {
-  usage: LanguageModelUsage;
-}
 
 function saidIn({ role, content }: ModelMessage): Said[] {
   if (typeof content === "string") return [{ role, text: content }];
@@ -58,44 +58,44 @@ function withNotice(output: ModelOutput, notice: string): ModelOutput {
   return "value" in output ? { type: "text", value: `${notice}\nResult: ${asText(output.value)}` } : output;
 }
 
-/** The library checks only what the model wrote, and `execute` relies on that check. */
-async function checkEdit({ inputSchema }: Tool, edit: object): Promise<{ value: unknown } | { unfit: string }> {
-  const checked = (await asSchema(inputSchema).validate?.(edit)) ?? { success: true, value: edit };
-  if (!checked.success) return { unfit: `it does not fit the tool's schema (${checked.error.message})` };
-  const isKept = isDeepStrictEqual(parse(stringify(checked.value)), edit);
-  return isKept ? checked : { unfit: "the tool's schema would add, drop or change a field of it" };
-}
-
 function guardTool(task: Task, name: string, tool: Tool): Tool {
   const { execute } = tool;
   if (!execute) throw cannotGate(name, "it has no `execute`, so the provider or the client runs it");
   /** By call id. They go to the model only, so that the program gets the output in the tool's own type. */
   const notices = new Map<string, string>();
+  const schema = asSchema(tool.inputSchema);
+  /** What the model wrote, by the value that the schema made of it. The library gives `execute` only the latter. */
+  const written = new WeakMap<object, unknown>();
+  const validate: typeof schema.validate = async (input) => {
+    const checked = (await schema.validate?.(input)) ?? { success: true, value: input };
+    if (checked.success) written.set(Object(checked.value), input);
+    return checked;
+  };
+  const parser = async (input: object): Promise<unknown> => {
+    const checked = await validate(input);
+    if (!checked.success) throw checked.error;
+    return checked.value;
+  };
   return {
     ...tool,
+    inputSchema: jsonSchema(() => schema.jsonSchema, { validate }),
     async toModelOutput(result) {
       const output = (await tool.toModelOutput?.(result)) ?? plainOutput(result.output);
       const notice = notices.get(result.toolCallId);
       return notice ? withNotice(output, notice) : output;
     },
-    async execute(args, call) {
+    async execute(parsed, call) {
       // A call that the SDK's own approval has let go runs before the first step.
       await task.start();
       const { run } = task;
       let own: { value: unknown } | undefined;
-      let edit: { value: unknown } | undefined;
-      const refuseEdit = async (payload: object): Promise<string | undefined> => {
-        const checked = await checkEdit(tool, payload);
-        if ("unfit" in checked) return checked.unfit;
-        edit = checked;
-        return undefined;
-      };
-      const act = async (approved: object): Promise<unknown> => {
-        own = { value: await resultOf(execute.call(tool, edit ? edit.value : approved, call)) };
+      const act = async (value: unknown): Promise<unknown> => {
+        own = { value: await resultOf(execute.call(tool, value, call)) };
         return own.value;
       };
+      const args = new ToolArguments(written.get(parsed) ?? parsed, parsed, parser);
       const asked = { name, args, id: call.toolCallId, turn: [run.name, call.messages] };
-      const outcome = await run.callTool(asked, act, { signal: call.abortSignal, refuseEdit });
+      const outcome = await run.callTool(asked, act, { signal: call.abortSignal });
       if (outcome.edit) notices.set(call.toolCallId, outcome.message);
       else notices.delete(call.toolCallId);
       if (outcome.ok) return own ? own.value : withoutBigInts(outcome.result);
@@ -110,7 +110,10 @@ class Task {
   readonly settings: Settings;
   readonly #said: Said[];
   #started: Promise<void> | undefined;
-  #model: string | undefined;
+  /** The report of the latest model call. It rejects if the gate has stopped the run. */
+  #counted: Promise<void> = Promise.resolve();
+  #ended: Promise<void> | undefined;
+  readonly #listening = new AbortController();
 
   constructor(adapter: Adapter, settings: Settings) {
     const run = new AgentRun(adapter);
@@ -127,13 +130,11 @@ class Task {
       tools: settings.tools && Object.fromEntries(tools),
       // Unlike the `on…` callbacks, this one can stop the loop.
       prepareStep: async (step) => {
-        const last = step.steps.at(-1);
-        await (last ? this.#count(last) : this.start());
+        await this.start();
+        await this.#counted;
         await run.enter("model");
         const prepared = await prepareStep?.(step);
-        const model = prepared?.model ?? step.model;
-        this.#model = typeof model === "string" ? model : model.modelId;
-        return prepared;
+        return { ...prepared, model: observeModel(prepared?.model ?? step.model, this) };
       },
     };
   }
@@ -143,19 +144,29 @@ class Task {
     return this.#started;
   }
 
-  #count({ usage }: ModelStep): Promise<void> {
-    const { inputTokens, outputTokens, inputTokenDetails } = usage;
-    return this.run.countModel({
-      model: this.#model,
-      inputTokens,
-      outputTokens,
-      cachedInputTokens: inputTokenDetails.cacheReadTokens,
-    });
+  /** An aborted task must end even if nobody reads its stream any more. */
+  onCall(signal: AbortSignal | undefined): void {
+    signal?.addEventListener("abort", () => this.fail(signal.reason), { signal: this.#listening.signal });
   }
 
-  async finish(last: ModelStep | undefined, text: string): Promise<void> {
-    if (last) await this.#count(last);
+  /** A stop is thrown before the next step. */
+  onUsage(usage: Usage): Promise<void> {
+    this.#counted = this.run.countModel(usage);
+    return this.#counted.catch(() => {});
+  }
+
+  async finish(text: string): Promise<void> {
+    if (this.#ended) return this.#ended;
+    await this.#counted;
+    this.#listening.abort();
     await this.run.finish(text);
+  }
+
+  /** Records the first error that ends the task. */
+  fail(error: unknown): Promise<void> {
+    this.#listening.abort();
+    this.#ended ??= Promise.allSettled([this.#counted]).then(() => this.run.fail(error).catch(() => {}));
+    return this.#ended;
   }
 }
 
@@ -163,22 +174,22 @@ class Task {
 function watchStream(task: Task): StreamTextTransform<ToolSet> {
   return () => {
     let text = "";
-    let last: ModelStep | undefined;
-    let failed = false;
+    const breakWith = async (error: unknown): Promise<never> => {
+      await task.fail(error);
+      throw error;
+    };
     return new TransformStream({
       async transform(part, controller) {
         if (part.type === "start-step") text = "";
         else if (part.type === "text-delta") text += part.text;
-        else if (part.type === "finish-step") last = part;
-        else if (part.type === "finish" && !failed)
-          await task.finish(last, text).catch((error) => task.run.fail(error));
-        else if (part.type === "error") {
-          failed = true;
-          await task.run.fail(part.error).catch(() => {});
-          if (part.error instanceof RunStopped) throw part.error;
-        }
+        else if (part.type === "finish") await task.finish(text).catch(breakWith);
+        else if (part.type === "abort") await task.fail(part.reason ?? "The task was aborted.");
+        else if (part.type === "error")
+          await (part.error instanceof RunStopped ? breakWith(part.error) : task.fail(part.error));
         controller.enqueue(part);
       },
+      // The model's stream broke.
+      ...{ cancel: (reason: unknown) => task.fail(reason) },
     });
   };
 }
@@ -191,15 +202,17 @@ export function withHoldpoint(options: AdapterOptions = {}): {
   generateText: typeof generateText;
   streamText: typeof streamText;
 } {
+  requireVersion(library, "6.0");
   const adapter = adapterOf(options);
   const generate = async (settings: Settings): Promise<unknown> => {
     const task = new Task(adapter, settings);
     try {
       const result = await generateText(task.settings);
-      await task.finish(result.steps.at(-1), result.text);
+      await task.finish(result.text);
       return result;
     } catch (error) {
-      return task.run.fail(error);
+      await task.fail(error);
+      throw error;
     }
   };
   const stream = (settings: Settings): unknown => {

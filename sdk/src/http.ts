@@ -58,6 +58,8 @@ export class GateProblem extends Error {
     readonly status: number,
     readonly code: string,
     detail: string,
+    /** With `idempotency_mismatch`: the id of the request that has the key. */
+    readonly request?: string,
   ) {
     super(detail);
   }
@@ -168,7 +170,12 @@ export async function send<Fields = Record<string, unknown>>(settings: Settings,
       if (fields && status >= 200 && status < 300) return { status, text, fields: fields as Fields };
       const problem = fields?.type === `urn:holdpoint:problem:${fields?.code}` ? fields : undefined;
       if (problem && status < 500 && status !== 429)
-        throw new GateProblem(status, String(problem.code), String(problem.detail));
+        throw new GateProblem(
+          status,
+          String(problem.code),
+          String(problem.detail),
+          problem.request as string | undefined,
+        );
       fault = problem ? String(problem.detail) : `the answer, with status ${status}, is not Holdpoint's`;
       passing = status === 429 || (repeatable && PASSING_STATUSES.includes(status));
       mayHaveArrived ||= status !== 429;

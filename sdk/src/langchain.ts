@@ -2,10 +2,19 @@ import { AIMessage, ToolMessage } from "@langchain/core/messages";
 import { Runnable } from "@langchain/core/runnables";
 import { isGraphBubbleUp } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware } from "langchain";
+import langchain from "langchain/package.json" with { type: "json" };
 import { z } from "zod";
 import { AgentRun, adapterOf, cannotGate } from "./adapters/agent-run";
 import { messagesIn, outputOf, runOfThread, saidIn, usageOf } from "./adapters/langchain-messages";
-import { type GraphOptions, gateToolCall, Scope, type ToolTask } from "./adapters/langchain-tools";
+import type { GraphTool } from "./adapters/langchain-schema";
+import {
+  type GraphOptions,
+  gateToolCall,
+  requireGraphVersions,
+  Scope,
+  type ToolTask,
+} from "./adapters/langchain-tools";
+import { requireVersion } from "./adapters/versions";
 
 export type { GraphOptions, Held } from "./adapters/langchain-tools";
 
@@ -26,6 +35,8 @@ function refuseProviderTools(tools: object[], ungated: string[] = []): void {
  * after its approval. Inside a guarded graph it gates only the tools, since that graph does the rest.
  */
 export function holdpointMiddleware(options: GraphOptions = {}): AgentMiddleware {
+  requireVersion(langchain, "1.6");
+  requireGraphVersions();
   const adapter = adapterOf(options);
   const runOf = (state: z.infer<typeof stateSchema>, runtime: ToolTask["config"]): AgentRun =>
     new AgentRun(
@@ -65,19 +76,24 @@ export function holdpointMiddleware(options: GraphOptions = {}): AgentMiddleware
         throw isGraphBubbleUp(error as Error) ? error : await run.fail(error);
       }
     },
-    wrapToolCall(request, handler) {
+    async wrapToolCall(request, handler) {
       const { toolCall: call, state, runtime: config } = request;
       // A made-up name may be that of an action with a connector. Not `handler`: what follows might find a tool for it.
       if (!request.tool) {
         const content = `Not run: there is no tool named ${JSON.stringify(call.name)}.`;
         return new ToolMessage({ name: call.name, tool_call_id: call.id ?? "", status: "error", content });
       }
-      const invoke: ToolTask["invoke"] = (toolCall) => handler({ ...request, toolCall });
-      // An error that passes through a middleware ends the agent, where without one the model would read it.
-      return gateToolCall(
-        { run: runOf(state, config), options: adapter, call, state, config, invoke },
-        { rethrow: false },
-      );
+      const invoke: ToolTask["invoke"] = (toolCall, tool) =>
+        handler({ ...request, toolCall, tool: tool as typeof request.tool });
+      const run = runOf(state, config);
+      const task = { run, options: adapter, call, tool: request.tool as GraphTool, state, config, invoke };
+      try {
+        // An error that passes through a middleware ends the agent, where without one the model would read it.
+        return await gateToolCall(task, { rethrow: false });
+      } finally {
+        // No later hook runs after an abort.
+        if (config.signal?.aborted && !Scope.of(config)) await run.fail(config.signal.reason);
+      }
     },
     async afterAgent(state, runtime) {
       if (!Scope.of(runtime)) await runOf(state, runtime).finish((adapter.output ?? outputOf)(state));

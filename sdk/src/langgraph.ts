@@ -5,9 +5,19 @@ import type { ChatGeneration, LLMResult } from "@langchain/core/outputs";
 import { mergeConfigs, type Runnable, type RunnableConfig } from "@langchain/core/runnables";
 import { isCommand, isGraphBubbleUp } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
-import { type Adapter, AgentRun, adapterOf, cannotGate, requireMethods } from "./adapters/agent-run";
+import { type Adapter, AgentRun, adapterOf, cannotGate } from "./adapters/agent-run";
 import { messagesIn, outputOf, runOfThread, saidIn, usageOf } from "./adapters/langchain-messages";
-import { type GraphOptions, gateToolCall, permitted, SCOPE, Scope, type ToolTask } from "./adapters/langchain-tools";
+import { derive, type GraphTool } from "./adapters/langchain-schema";
+import {
+  type GraphOptions,
+  gateToolCall,
+  permitted,
+  requireGraphVersions,
+  SCOPE,
+  Scope,
+  type ToolTask,
+} from "./adapters/langchain-tools";
+import { requireMethods } from "./adapters/versions";
 
 export type { GraphOptions, Held } from "./adapters/langchain-tools";
 
@@ -21,10 +31,6 @@ declare class Graph {
 }
 
 const GUARDED = Symbol("guarded");
-
-function derive<Base extends object>(base: Base, overrides: object): Base {
-  return Object.assign(Object.create(base), overrides);
-}
 
 /** Sees the models and tools that nodes call, however deep. */
 class Watcher extends BaseCallbackHandler {
@@ -86,10 +92,12 @@ function guardTools(node: ToolNode, options: Adapter<GraphOptions>): ToolNode {
   requireMethods(node, "ToolNode", ["func", "run", "runTool"]);
   type Inner = { run(input: unknown, config: RunnableConfig): unknown; runTool: typeof runTool };
   const runTool = (call: ToolCall, config: RunnableConfig, state: unknown): ReturnType<ToolTask["invoke"]> => {
-    const invoke: ToolTask["invoke"] = (approved) => (node as unknown as Inner).runTool(approved, config, state);
+    const tool = node.tools.find(({ name }) => name === call.name) as GraphTool | undefined;
     // The node answers a made-up name itself, so nobody is asked about it.
-    if (!node.tools.some(({ name }) => name === call.name)) return invoke(call);
-    return gateToolCall({ run: runIn(config, options), options, call, state, config, invoke }, { rethrow: true });
+    if (!tool) return (node as unknown as Inner).runTool(call, config, state);
+    const invoke: ToolTask["invoke"] = (approved, copy) =>
+      (derive(node, { tools: [copy] }) as unknown as Inner).runTool(approved, config, state);
+    return gateToolCall({ run: runIn(config, options), options, call, tool, state, config, invoke }, { rethrow: true });
   };
   const guarded = derive(node, {
     runTool,
@@ -133,6 +141,7 @@ export function guardGraph<Compiled extends { lg_is_pregel: unknown }>(
 ): Compiled {
   if (!graph.lg_is_pregel)
     throw new TypeError("guardGraph takes a compiled graph. For createAgent, use holdpointMiddleware.");
+  requireGraphVersions();
   requireMethods(graph, "graph", ["_streamIterator", "_runLoop"]);
   const adapter = adapterOf(options);
 

@@ -1,5 +1,5 @@
 import {
-  type Agent,
+  Agent,
   type AgentInputItem,
   type FunctionTool,
   type GuardrailFunctionOutput,
@@ -7,7 +7,10 @@ import {
   invokeFunctionTool,
   type RunContext,
   type Tool,
+  type Usage,
 } from "@openai/agents-core";
+// A tool keeps its schema to itself. These functions, which the library's own runners use, are the only way to apply it.
+import * as runnerSupport from "@openai/agents-core/utils/internal";
 import {
   type Adapter,
   type AdapterOptions,
@@ -16,10 +19,13 @@ import {
   cannotGate,
   fingerprint,
   RunStopped,
-  requireMethods,
   type Said,
   wordsFor,
 } from "./adapters/agent-run";
+import { ToolArguments } from "./adapters/tool-arguments";
+import { requireMethods } from "./adapters/versions";
+import { cacheWithin, count } from "./cli/run/usage";
+import { messageOf } from "./execute";
 import { asText, withoutBigInts } from "./json";
 
 export interface AgentOptions extends AdapterOptions {
@@ -41,39 +47,50 @@ function saidIn(item: AgentInputItem): Said[] {
   return parts.flatMap((part) => ("text" in part ? { role: "user", text: part.text } : []));
 }
 
-function totalsOf({ usage }: RunContext): Record<"requests" | "input" | "cached" | "output", number> {
-  const cached = usage.inputTokensDetails.reduce((sum, details) => sum + (details.cached_tokens ?? 0), 0);
-  return { requests: usage.requests, input: usage.inputTokens, cached, output: usage.outputTokens };
-}
+/** The task whose turn it is, by the totals that it adds to. An agent that runs as a tool shares its caller's. */
+const spenders = new WeakMap<Usage, Task>();
 
 /** One call of `run`, across its handoffs. */
 class Task {
   readonly run: AgentRun;
-  model: string | undefined;
-  #counted: ReturnType<typeof totalsOf>;
-  #counting: Promise<void> = Promise.resolve();
+  #model: string | undefined;
+  /** The reports of the model calls so far. It rejects if the gate has stopped the run. */
+  counted: Promise<unknown> = Promise.resolve();
+  #failed: Promise<unknown> | undefined;
 
   constructor(
     adapter: Adapter,
-    readonly context: RunContext,
     readonly inputHash?: string,
   ) {
     this.run = new AgentRun(adapter);
-    this.#counted = totalsOf(context);
   }
 
-  /** The library has no hook after a model call that could stop the run, so whatever comes next reports it. */
-  countModel(): Promise<void> {
-    const [before, now] = [this.#counted, totalsOf(this.context)];
-    if (now.requests === before.requests && now.input === before.input) return this.#counting;
-    this.#counted = now;
-    this.#counting = this.run.countModel({
-      model: this.model,
-      inputTokens: now.input - before.input,
-      cachedInputTokens: now.cached - before.cached,
-      outputTokens: now.output - before.output,
-    });
-    return this.#counting;
+  /** The library has no hook after a model call, and may end the run before any other. So this watches its totals. */
+  countModelCalls({ usage: totals }: RunContext, model: string | undefined): void {
+    if (!spenders.has(totals)) {
+      const add = totals.add.bind(totals);
+      const value = (usage: Usage): void => {
+        add(usage);
+        (spenders.get(totals) as Task).#count(usage);
+      };
+      Object.defineProperty(totals, "add", { value });
+    }
+    spenders.set(totals, this);
+    this.#model = model;
+  }
+
+  #count({ inputTokens, inputTokensDetails = [], outputTokens }: Usage): void {
+    const sum = (name: string): number => inputTokensDetails.reduce((total, part) => total + count(part[name]), 0);
+    const usage = cacheWithin(this.#model, inputTokens, sum("cached_tokens"), sum("cache_write_tokens"), outputTokens);
+    this.counted = Promise.all([this.counted, this.run.countModel(usage)]);
+    // Whatever comes next awaits it.
+    this.counted.catch(() => {});
+  }
+
+  /** Parallel calls share an abort, which is recorded once. */
+  async abort(reason: unknown): Promise<void> {
+    this.#failed ??= this.run.fail(reason).catch(() => {});
+    await this.#failed;
   }
 }
 
@@ -87,9 +104,17 @@ async function tripwire(task: Task, check: () => Promise<void>): Promise<Guardra
   }
 }
 
-/** The tool reads its input with `JSON.parse`. */
-function refuseEdit(edit: object): string | undefined {
-  return withoutBigInts(edit) === edit ? undefined : "the tool would round a very large integer in it";
+/** A tool that was not made by `tool()` has no schema, and reads the JSON itself. */
+function applySchema(tool: FunctionTool, input: string): unknown {
+  const result = runnerSupport.prepareFunctionToolInput(tool, input)?.result;
+  if (result && !result.success) throw result.error;
+  return result ? result.value : JSON.parse(input);
+}
+
+/** Makes the tool's next invocation with these details use the value, without a second pass through the schema. */
+function setParsedValue(tool: FunctionTool, input: string, details: object, value: unknown): void {
+  const prepared = runnerSupport.prepareFunctionToolInput(tool, input);
+  if (prepared) runnerSupport.setFunctionToolPreparedInput(details, { ...prepared, result: { success: true, value } });
 }
 
 function withNotice(output: unknown, notice: string): unknown {
@@ -99,19 +124,18 @@ function withNotice(output: unknown, notice: string): unknown {
 }
 
 function guardTool(tool: FunctionTool, taskOf: (context: RunContext) => Task): FunctionTool {
-  const invoke: FunctionTool["invoke"] = async (runContext, input, details) => {
+  const invoke: FunctionTool["invoke"] = async (runContext, input, details = {}) => {
     const task = taskOf(runContext);
-    let args: object;
+    let args: ToolArguments;
     try {
-      // As the tool will parse it, so that the reviewer sees the numbers that it gets.
-      args = JSON.parse(input);
-      await task.countModel();
+      await task.counted;
+      args = new ToolArguments(JSON.parse(input), applySchema(tool, input), (edit) => applySchema(tool, asText(edit)));
     } catch (error) {
       // A stopped run ends at its next turn.
-      return `Not run: ${(error as Error).message}`;
+      return `Not run: ${messageOf(error)}`;
     }
     let own: { value: unknown } | undefined;
-    const act = async (approved: object): Promise<unknown> => {
+    const act = async (parsed: unknown, approved: object): Promise<unknown> => {
       // After a time-out the library gives a message in place of the result, and the tool may still be running.
       let returned = false;
       const watched: FunctionTool["invoke"] = async (...given) => {
@@ -120,6 +144,7 @@ function guardTool(tool: FunctionTool, taskOf: (context: RunContext) => Task): F
         return value;
       };
       const call = { tool: { ...tool, invoke: watched }, runContext, input: asText(approved), details };
+      setParsedValue(tool, call.input, details, parsed);
       own = { value: await invokeFunctionTool(call) };
       if (!returned || (typeof own.value === "string" && own.value.startsWith(TOOL_FAILED)))
         throw new Error(asText(own.value));
@@ -127,8 +152,12 @@ function guardTool(tool: FunctionTool, taskOf: (context: RunContext) => Task): F
     };
     const { requests, inputTokens } = runContext.usage;
     const turn = [task.run.name, task.inputHash, requests, inputTokens];
-    const asked = { name: tool.name, args, id: details?.toolCall?.callId, turn };
-    const outcome = await task.run.callTool(asked, act, { signal: details?.signal, refuseEdit });
+    const asked = { name: tool.name, args, id: details.toolCall?.callId, turn };
+    const { signal } = details;
+    const outcome = await task.run
+      .callTool(asked, act, { signal })
+      // No later hook runs after an abort.
+      .finally(() => signal?.aborted && task.abort(signal.reason));
     if (outcome.ok) {
       const output = own ? own.value : withoutBigInts(outcome.result);
       return outcome.edit ? withNotice(output, outcome.message) : output;
@@ -139,6 +168,12 @@ function guardTool(tool: FunctionTool, taskOf: (context: RunContext) => Task): F
   };
   // The tool's time-out and output schema apply to its own work, inside `act`, and not to a wait or a refusal.
   const guarded = { ...tool, invoke, timeoutMs: undefined, outputSchema: undefined };
+  // The library gives the tool's own approval check parsed arguments only if it knows `invoke`.
+  if (runnerSupport.hasDynamicFunctionToolApprovalPolicy(tool))
+    guarded.needsApproval = async (context, written, callId) => {
+      const result = runnerSupport.prepareFunctionToolInput(tool, asText(written))?.result;
+      return result?.success !== false && tool.needsApproval(context, result ? result.value : written, callId);
+    };
   for (const symbol of Object.getOwnPropertySymbols(guarded))
     if (symbol.description === OUTPUT_VALIDATOR) Reflect.deleteProperty(guarded, symbol);
   return guarded;
@@ -149,12 +184,17 @@ function guardTool(tool: FunctionTool, taskOf: (context: RunContext) => Task): F
  * tool call is a message to the model. A refused input or output trips a guardrail, and other stops throw `RunStopped`.
  */
 export function guardAgent<Given extends AnyAgent>(agent: Given, options: AgentOptions = {}): Given {
+  requireMethods(runnerSupport, "version of @openai/agents-core", [
+    "prepareFunctionToolInput",
+    "setFunctionToolPreparedInput",
+    "hasDynamicFunctionToolApprovalPolicy",
+  ]);
   const adapter = adapterOf(options);
   const tasks = new WeakMap<RunContext, Task>();
   const copies = new WeakMap<AnyAgent, AnyAgent>();
 
   function begin(context: RunContext, inputHash?: string): Task {
-    const task = new Task(adapter, context, inputHash);
+    const task = new Task(adapter, inputHash);
     tasks.set(context, task);
     return task;
   }
@@ -177,6 +217,11 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: AgentO
   function guard(original: AnyAgent): AnyAgent {
     const known = copies.get(original);
     if (known) return known;
+    // Another copy's schemas could not be applied ahead of the gate.
+    if (!(original instanceof Agent))
+      throw new TypeError(
+        "Holdpoint cannot gate an agent from another copy of @openai/agents-core. Install one version, and load it with `import`.",
+      );
     requireMethods(original, "agent", ["getAllTools", "getSystemPrompt", "clone"]);
     const copy: AnyAgent = Object.assign(Object.create(Object.getPrototypeOf(original)), original);
     copies.set(original, copy).set(copy, copy);
@@ -200,7 +245,7 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: AgentO
       context: RunContext;
     }): Promise<GuardrailFunctionOutput> => {
       const task = taskOf(context);
-      return tripwire(task, () => task.countModel().then(() => task.run.finish(agentOutput)));
+      return tripwire(task, () => task.counted.then(() => task.run.finish(agentOutput)));
     };
     const overrides: Partial<AnyAgent> = {
       handoffs: original.handoffs.map((next: AnyAgent | Handoff) =>
@@ -214,11 +259,8 @@ export function guardAgent<Given extends AnyAgent>(agent: Given, options: AgentO
       // The runner asks for it just before each model call.
       async getSystemPrompt(context) {
         const task = taskOf(context);
-        await task
-          .countModel()
-          .then(() => task.run.enter(original.name))
-          .catch((error) => task.run.fail(error));
-        task.model = (typeof original.model === "string" && original.model) || adapter.model;
+        await task.counted.then(() => task.run.enter(original.name)).catch((error) => task.run.fail(error));
+        task.countModelCalls(context, (typeof original.model === "string" && original.model) || adapter.model);
         return original.getSystemPrompt(context);
       },
     };

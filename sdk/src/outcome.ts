@@ -65,5 +65,6 @@ export function refusalOf(fault: Fault, request?: GateRequest): Refusal {
     ? `No clear answer: it may have run, or may still. ${fault.message} Do not send it again before someone has checked.`
     : `Not run: ${fault.message}`;
   const ran = mayRun ? "maybe" : "no";
-  return { ok: false, status: statusOf(fault), ran, code: fault.code, message, id: request?.id, url: request?.url };
+  const id = request?.id ?? (fault instanceof GateProblem ? fault.request : undefined);
+  return { ok: false, status: statusOf(fault), ran, code: fault.code, message, id, url: request?.url };
 }

@@ -125,9 +125,13 @@ export type Action<Payload, Result> = (payload: Payload, request: GateRequest<Pa
 
 export interface Usage {
   model: string;
-  /** Includes the cached ones. */
   inputTokens: number;
+  /** The part of `inputTokens` that was read from a cache. */
   cachedInputTokens?: number;
+  /** Tokens read from a cache that `inputTokens` does not include. */
+  cacheReadTokens?: number;
+  /** Tokens written to a cache. `inputTokens` does not include them. */
+  cacheWriteTokens?: number;
   outputTokens: number;
 }
 

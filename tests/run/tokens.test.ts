@@ -151,6 +151,45 @@ describe("the usage file", () => {
     }
   });
 
+  const WRITTEN = { cached_tokens: 0, cache_write_tokens: 99_000 };
+  const COST = { inputTokens: 100_000, cachedInputTokens: 0, outputTokens: 0, modelCost: 0.597 };
+
+  test("case 47: cache writes count once and at their own price, in every format", async () => {
+    const { watch, print, write, last } = await startWatch("models: {codex: {input: 3, cacheWrite: 6, output: 15}}");
+    const [chat, responses] = [
+      { prompt_tokens: 100_000, completion_tokens: 0 },
+      { input_tokens: 100_000, output_tokens: 0 },
+    ];
+    for (const usage of [
+      { ...chat, prompt_tokens_details: WRITTEN },
+      { ...chat, cache_read_input_tokens: 0, cache_creation_input_tokens: 99_000 },
+      { ...responses, input_tokens_details: WRITTEN },
+      { ...responses, input_token_details: { cache_creation: 99_000 } },
+      {
+        ...responses,
+        input_tokens: 1000,
+        cache_creation_input_tokens: 99_000,
+        cache_creation: { ephemeral_5m_input_tokens: 99_000 },
+      },
+      { inputTokens: 100_000, outputTokens: 0, inputTokenDetails: { cacheWriteTokens: 99_000 } },
+      { inputTokens: 1000, outputTokens: 0, totalTokens: 100_000, cacheWriteInputTokens: 99_000 },
+    ]) {
+      write("counts", lines({ model: "codex", usage }));
+      await watch(COPY);
+      expect((await last()).usage, JSON.stringify(usage)).toMatchObject(COST);
+    }
+    const total = { type: "turn.completed", usage: { ...responses, cache_write_input_tokens: 99_000 } };
+    await print(lines(CODEX_START, codexSays("All is well."), total));
+    expect((await last()).usage).toMatchObject(COST);
+  });
+
+  test("case 47: reasoning tokens that only the total includes count as output", async () => {
+    const { watch, write, last } = await startWatch();
+    write("counts", lines({ model: "m", usage: { prompt_tokens: 100, completion_tokens: 20, total_tokens: 150 } }));
+    await watch(COPY);
+    expect((await last()).usage).toMatchObject({ inputTokens: 100, outputTokens: 50 });
+  });
+
   test("what is wrong with it is named, and leaves the usage unknown and the run good", async () => {
     const { watch, write, last } = await startWatch();
     for (const [text, says] of [

@@ -20,12 +20,15 @@ export const NAMES = ["lookup", "note", "send", "wipe"];
 export const schema = z.object({ n: z.number() });
 export const call = (name, n, id = `call_${name}_${n}`) => ({ name, args: { n }, id });
 
-export function langchainModel(script) {
+/** `input` includes the tokens that were `read` from a cache and `written` to one. */
+const TOKENS = { input: 30, read: 5, written: 0, output: 10 };
+
+export function langchainModel(script, { input, read, written, output } = TOKENS) {
   const usage_metadata = {
-    input_tokens: 30,
-    output_tokens: 10,
-    total_tokens: 40,
-    input_token_details: { cache_read: 5 },
+    input_tokens: input,
+    output_tokens: output,
+    total_tokens: input + output,
+    input_token_details: { cache_read: read, cache_creation: written },
   };
   const model = fakeModel();
   for (const answer of script)
@@ -38,8 +41,8 @@ export function langchainModel(script) {
   return model;
 }
 
-export const langchainTools = (act) =>
-  NAMES.map((name) => langchainTool((args) => act(name, args), { name, description: name, schema }));
+export const langchainTools = (act, more = {}) =>
+  NAMES.map((name) => langchainTool((args) => act(name, args), { name, description: name, schema, ...more }));
 
 export const heardIn = (messages = []) =>
   Object.fromEntries(messages.filter(({ type }) => type === "tool").map((reply) => [reply.tool_call_id, reply.text]));
@@ -60,19 +63,25 @@ export const GRAPHS = {
     createAgent({ model, tools, checkpointer, middleware: [holdpointMiddleware(options)] }),
 };
 
-const onLangchain = (build) => (script, act, options) => {
-  const model = langchainModel(script);
-  const agent = build(model, langchainTools(act), options);
-  return {
-    ask: async (text) => (await agent.invoke({ messages: [{ role: "user", content: text }] })).messages.at(-1).text,
-    modelCalls: () => model.callCount,
-    heard: () => heardIn(model.calls.at(-1).messages),
+const onLangchain =
+  (build) =>
+  (script, act, options, setup = {}) => {
+    const model = langchainModel(script, setup.tokens);
+    const agent = build(model, langchainTools(act, { schema: setup.schema ?? schema }), options);
+    return {
+      ask: async (text, signal) =>
+        (await agent.invoke({ messages: [{ role: "user", content: text }] }, { signal })).messages.at(-1).text,
+      modelCalls: () => model.callCount,
+      heard: () => heardIn(model.calls.at(-1).messages),
+    };
   };
-};
 
-export function aiModel(script) {
+export function aiModel(script, { input, read, written, output } = TOKENS) {
   let turn = 0;
-  const usage = { inputTokens: { total: 30, cacheRead: 5 }, outputTokens: { total: 10 } };
+  const usage = {
+    inputTokens: { total: input, cacheRead: read, cacheWrite: written },
+    outputTokens: { total: output },
+  };
   const next = () => {
     const answer = script[turn++];
     if (typeof answer === "string")
@@ -106,37 +115,39 @@ export function aiModel(script) {
   });
 }
 
-const onAi = (streams) => (script, act, options) => {
-  const model = aiModel(script);
-  const calls = streams ? model.doStreamCalls : model.doGenerateCalls;
-  const tools = Object.fromEntries(
-    NAMES.map((name) => [name, aiTool({ inputSchema: schema, execute: (args) => act(name, args) })]),
-  );
-  const { generateText, streamText } = withHoldpoint(options);
-  return {
-    async ask(prompt) {
-      const settings = { model, tools, prompt, stopWhen: stepCountIs(20), onError: () => {} };
-      if (!streams) return (await generateText(settings)).text;
-      let text = "";
-      for await (const piece of streamText(settings).textStream) text += piece;
-      return text;
-    },
-    modelCalls: () => calls.length,
-    heard() {
-      const results = calls.at(-1).prompt.flatMap(({ role, content }) => (role === "tool" ? content : []));
-      return Object.fromEntries(results.map(({ toolCallId, output }) => [toolCallId, output.value]));
-    },
+const onAi =
+  (streams) =>
+  (script, act, options, setup = {}) => {
+    const model = aiModel(script, setup.tokens);
+    const calls = streams ? model.doStreamCalls : model.doGenerateCalls;
+    const tools = Object.fromEntries(
+      NAMES.map((name) => [name, aiTool({ inputSchema: setup.schema ?? schema, execute: (args) => act(name, args) })]),
+    );
+    const { generateText, streamText } = withHoldpoint(options);
+    return {
+      async ask(prompt, abortSignal) {
+        const settings = { model, tools, prompt, abortSignal, stopWhen: stepCountIs(20), onError: () => {} };
+        if (!streams) return (await generateText(settings)).text;
+        let text = "";
+        for await (const piece of streamText(settings).textStream) text += piece;
+        return text;
+      },
+      modelCalls: () => calls.length,
+      heard() {
+        const results = calls.at(-1).prompt.flatMap(({ role, content }) => (role === "tool" ? content : []));
+        return Object.fromEntries(results.map(({ toolCallId, output }) => [toolCallId, output.value]));
+      },
+    };
   };
-};
 
-export function openaiModel(script) {
+export function openaiModel(script, tokens = TOKENS) {
   const usage = () =>
     new Usage({
       requests: 1,
-      inputTokens: 30,
-      outputTokens: 10,
-      totalTokens: 40,
-      inputTokensDetails: { cached_tokens: 5 },
+      inputTokens: tokens.input,
+      outputTokens: tokens.output,
+      totalTokens: tokens.input + tokens.output,
+      inputTokensDetails: { cached_tokens: tokens.read, cache_write_tokens: tokens.written },
     });
   const output = (answer) =>
     typeof answer === "string"
@@ -155,23 +166,26 @@ export const runner = new Runner({ tracingDisabled: true });
 // The library listens for unhandled rejections, and vitest reports none while there is a listener beside its own.
 for (const listener of process.listeners("unhandledRejection").slice(1)) process.off("unhandledRejection", listener);
 
-const onOpenai = (stream) => (script, act, options) => {
-  const model = openaiModel(script);
-  const agent = guardAgent(new Agent({ name: "model", model, tools: openaiTools(act) }), options);
-  return {
-    async ask(text) {
-      const result = await runner.run(agent, text, { stream, maxTurns: 20 });
-      if (stream) for await (const _event of result);
-      await result.completed;
-      return result.finalOutput;
-    },
-    modelCalls: () => model.calls.length,
-    heard() {
-      const results = model.calls.at(-1).request.input.filter(({ type }) => type === "function_call_result");
-      return Object.fromEntries(results.map(({ callId, output }) => [callId, output.text]));
-    },
+const onOpenai =
+  (stream) =>
+  (script, act, options, setup = {}) => {
+    const model = openaiModel(script, setup.tokens);
+    const tools = openaiTools(act, { parameters: setup.schema ?? schema });
+    const agent = guardAgent(new Agent({ name: "model", model, tools }), options);
+    return {
+      async ask(text, signal) {
+        const result = await runner.run(agent, text, { stream, signal, maxTurns: 20 });
+        if (stream) for await (const _event of result);
+        await result.completed;
+        return result.finalOutput;
+      },
+      modelCalls: () => model.calls.length,
+      heard() {
+        const results = model.calls.at(-1).request.input.filter(({ type }) => type === "function_call_result");
+        return Object.fromEntries(results.map(({ callId, output }) => [callId, output.text]));
+      },
+    };
   };
-};
 
 export const AGENTS = {
   LangGraph: onLangchain(GRAPHS.LangGraph),

@@ -79,9 +79,49 @@ agents: {support: {outputSchema: {type: object}}}`);
     expect(ran).toEqual(["send 9007199254740993"]);
     expect(heard).toEqual([
       expect.stringMatching(/^It ran\. A reviewer edited.*\nsend 9007199254740993 done$/),
-      expect.stringMatching(/^It failed.*reviewer edited.*twenty/s),
-      expect.stringMatching(/^It failed.*reviewer edited/s),
+      expect.stringMatching(/^Not run.*does not fit.*reviewer edited.*twenty/s),
+      expect.stringMatching(/^Not run.*reviewer edited/s),
     ]);
+  });
+
+  test("case 44: the gate judges what Pydantic makes of the arguments, and the function gets just that", async () => {
+    const gate = await startSdk('  - {id: for-good, action: note, when: "payload.permanent", effect: block}');
+    const order = (name, args) => [{ name, args, id: `call_${name}` }];
+    const performed = perform(gate, [
+      { script: [order("note", { cents: 5 }), order("lookup", { cents: "many" }), "Done"], orders: true },
+      { script: [order("send", { cents: "5", stray: 1 }), "Done"], orders: true, crashes: 2 },
+    ]);
+    const [held] = await gate.held();
+    const { reference } = held.payload;
+    const shown = (await gate.reviewer.get(`/requests/${held.id}`)).text.match(/"payload":({.*?})/)[1];
+    expect(shown).toBe(
+      `{"cents":500,"permanent":true,"memo":"","rate":0.12345678901234567891,"due":"2027-01-02","reference":"${reference}"}`,
+    );
+    await editing(gate, shown.replace('"memo":""', '"memo":"Rent"'))(held);
+    const [blocked, edited] = await performed;
+    expect(blocked).toMatchObject({
+      ran: [],
+      heard: [expect.stringContaining("for-good"), expect.stringContaining("cents")],
+    });
+    expect(edited.ran).toEqual([
+      { cents: "500", permanent: "True", memo: "Rent", rate: "0.12345678901234567891", due: "2027-01-02", reference },
+    ]);
+    expect(edited.heard).toEqual([expect.stringMatching(/^It ran.*call_send after 2 messages$/s)]);
+    expect(await gate.requests()).toHaveLength(2);
+  });
+
+  test("cases 47 and 48: cache writes have their price, and an interrupted run ends with its tokens", async () => {
+    const gate = await startSdk("models: {unknown: {input: 3, cacheWrite: 6, output: 15}}");
+    const task = (input_token_details) => ({
+      script: [[call("lookup", 1)], null],
+      usage: { input_tokens: 100_000, output_tokens: 0, total_tokens: 100_000, input_token_details },
+    });
+    await perform(gate, [
+      task({ cache_creation: 99_000 }),
+      task({ cache_creation: 0, ephemeral_5m_input_tokens: 99_000 }),
+    ]);
+    const ended = { status: "failed", usage: { inputTokens: 100_000, modelCost: 0.597 } };
+    expect(await gate.runs()).toMatchObject([ended, ended]);
   });
 
   test("has the whole of an unusual input or result checked", async () => {

@@ -3,8 +3,10 @@ import { createHash } from "node:crypto";
 import { Holdpoint } from "../client";
 import { messageOf } from "../execute";
 import { asText, structured } from "../json";
+import { faultOf } from "../outcome";
 import type { Run } from "../run";
-import type { Action, CallOptions, Cause, Outcome, Progress, Refusal, Usage } from "../types";
+import type { CallOptions, Cause, Outcome, Progress, Refusal, Usage } from "../types";
+import type { ToolArguments } from "./tool-arguments";
 
 export interface AdapterOptions extends Pick<CallOptions, "onHold" | "timeoutMs"> {
   /** Default: `new Holdpoint()`. */
@@ -69,15 +71,6 @@ export function cannotGate(tool: string, why: string): Error {
   );
 }
 
-/** An adapter works by overriding these. If a release renamed one, the override would be passed by without a sound. */
-export function requireMethods(owner: object, what: string, names: string[]): void {
-  const missing = names.find((name) => typeof Reflect.get(owner, name) !== "function");
-  if (missing === undefined) return;
-  throw new TypeError(
-    `Holdpoint cannot gate this ${what}: it has no \`${missing}\`. Is its library's version among holdpoint-sdk's peers?`,
-  );
-}
-
 export function fingerprint(value: unknown): string {
   const text = JSON.stringify(value, (_key, member) => (typeof member === "bigint" ? `${member}n` : member));
   return createHash("sha256").update(text).digest("hex");
@@ -91,14 +84,14 @@ export interface Said {
 
 export interface ToolCall {
   name: string;
-  args: object;
+  args: ToolArguments;
   id: string | undefined;
   /** Tells this answer of the model from every other, and is the same in a replay. Some models reuse their call ids. */
   turn: unknown;
 }
 
 export class AgentRun {
-  readonly #options: AdapterOptions;
+  readonly #options: Adapter;
   readonly #run: Run;
 
   constructor(adapter: Adapter, name = adapter.run) {
@@ -128,29 +121,38 @@ export class AgentRun {
     return this.#obey(this.#run.step({ kind: "node", name: node, id }));
   }
 
-  /** Providers leave out the counts that they do not know. */
-  countModel(usage: Partial<Usage>): Promise<void> {
-    const { inputTokens = 0, outputTokens = 0 } = usage;
-    const model = usage.model || "unknown";
-    const cachedInputTokens = Math.min(usage.cachedInputTokens ?? 0, inputTokens);
-    return this.#obey(
-      this.#run.step({ kind: "model", name: model, usage: { model, inputTokens, cachedInputTokens, outputTokens } }),
-    );
+  countModel(usage: Usage): Promise<void> {
+    return this.#obey(this.#run.step({ kind: "model", name: usage.model, usage }));
   }
 
-  callTool<Result>(
+  /** `act` gets the value for the tool's function, and the payload that says the same in JSON. */
+  async callTool<Result>(
     { name, args, id, turn }: ToolCall,
-    act: Action<object, Result>,
+    act: (value: unknown, payload: object) => Promise<Result>,
     options: CallOptions,
   ): Promise<Outcome<Result>> {
-    const { actions = {}, onHold, timeoutMs } = this.#options;
+    const { holdpoint, actions = {}, onHold, timeoutMs } = this.#options;
+    let payload: object;
+    try {
+      payload = args.toPayload();
+    } catch (error) {
+      const message = `Not run: ${messageOf(error)}.`;
+      return { ok: false, status: "invalid", ran: "no", code: "invalid_payload", message };
+    }
     const action = Object.hasOwn(actions, name) ? (actions[name] as string) : name;
-    return this.#run.guard(action, act)(args, {
+    const call = this.#run.guard(action, async (approved) => act(await args.valueFor(approved), approved));
+    const callOptions: CallOptions = {
       onHold,
       timeoutMs,
       ...options,
-      key: fingerprint([turn, id, name, args]),
-    });
+      key: fingerprint([turn, id, name, args.written]),
+      refuseEdit: (edit) => args.valueFor(edit).then(() => undefined, messageOf),
+    };
+    const outcome = await call(payload, callOptions);
+    if (outcome.ok || outcome.code !== "idempotency_mismatch" || !outcome.id) return outcome;
+    // This is a replay, and the schema has filled in another value, such as a random id. The first request stands.
+    const first = await holdpoint.wait(outcome.id, { timeoutMs: 0 }).catch((error) => void faultOf(error));
+    return first ? call(first.edited?.original ?? first.payload, callOptions) : outcome;
   }
 
   /** An empty output is recorded as unproven, and passes unless the policy has a schema for it. */

@@ -5,7 +5,7 @@ import {
   type BaseMessageLike,
   coerceMessageLikeToMessage,
 } from "@langchain/core/messages";
-import type { Usage } from "../types";
+import { cacheWithin, outputWithReasoning, type Usage } from "../cli/run/usage";
 import { fingerprint, type Said } from "./agent-run";
 
 /** None, if the state is a list of other things or has such a list under `messages`. */
@@ -25,15 +25,12 @@ export function saidIn(messages: BaseMessage[]): Said[] {
   return messages.map(({ type, text }) => ({ role: roles[type] ?? type, text }));
 }
 
-export function usageOf(message: unknown, askedModel?: string): Partial<Usage> {
-  if (!AIMessage.isInstance(message)) return { model: askedModel };
-  const { usage_metadata: usage, response_metadata: metadata } = message;
-  return {
-    model: askedModel ?? ((metadata.model_name ?? metadata.model) as string | undefined),
-    inputTokens: usage?.input_tokens,
-    cachedInputTokens: usage?.input_token_details?.cache_read,
-    outputTokens: usage?.output_tokens,
-  };
+/** LangChain's input count includes the cached tokens. */
+export function usageOf(message: unknown, askedModel?: string): Usage {
+  const { usage_metadata: usage, response_metadata: metadata } = AIMessage.isInstance(message) ? message : {};
+  const { cache_read: read, cache_creation: written } = usage?.input_token_details ?? {};
+  const output = outputWithReasoning(usage?.input_tokens, usage?.output_tokens, usage?.total_tokens);
+  return cacheWithin(askedModel ?? metadata?.model_name ?? metadata?.model, usage?.input_tokens, read, written, output);
 }
 
 /** The structured response, or else the last message's text, or else the whole state. */

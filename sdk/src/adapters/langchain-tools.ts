@@ -7,11 +7,21 @@ import {
   type ToolCall,
   ToolMessage,
 } from "@langchain/core/messages";
+import core from "@langchain/core/package.json" with { type: "json" };
 import { Command, GraphInterrupt, isCommand, isGraphBubbleUp } from "@langchain/langgraph";
+import langgraph from "@langchain/langgraph/package.json" with { type: "json" };
 import { asText, structured } from "../json";
 import type { Outcome } from "../types";
 import { type AdapterOptions, type AgentRun, fingerprint, wordsFor } from "./agent-run";
 import { messagesIn } from "./langchain-messages";
+import { type GraphTool, parseArguments, withParsedValue } from "./langchain-schema";
+import { ToolArguments } from "./tool-arguments";
+import { requireVersion } from "./versions";
+
+export function requireGraphVersions(): void {
+  requireVersion(core, "1.5");
+  requireVersion(langgraph, "1.7");
+}
 
 export interface GraphOptions extends AdapterOptions {
   /** Leave the graph with an interrupt while a person decides, instead of waiting in it. Needs a checkpointer. */
@@ -28,13 +38,17 @@ export interface Held {
 
 type Reply = ToolMessage | Command;
 
+/** There is no outcome if the gate was not asked. */
+type Settled = { outcome: Outcome<unknown>; reply?: Reply } | { outcome?: undefined; reply: Reply };
+
 export interface ToolTask {
   run: AgentRun;
   options: GraphOptions;
   call: ToolCall;
+  tool: GraphTool;
   state: unknown;
   config: { configurable?: Record<string, unknown>; signal?: AbortSignal };
-  invoke(call: ToolCall): Reply | Promise<Reply>;
+  invoke(call: ToolCall, tool: GraphTool): Reply | Promise<Reply>;
 }
 
 /** Under this key, a guarded graph hands its `Scope` down to its nodes and to the agents within them. */
@@ -114,8 +128,8 @@ function turnOf({ state, config: { configurable = {} } }: ToolTask): unknown {
   return configurable.thread_id != null && id ? [configurable.thread_id, position, id] : configurable.checkpoint_ns;
 }
 
-async function settle(task: ToolTask): Promise<{ outcome: Outcome<unknown>; reply?: Reply }> {
-  const { run, options, call, config } = task;
+async function settle(task: ToolTask, args: ToolArguments): Promise<Settled> {
+  const { run, options, call, tool, config } = task;
   const resumable = Boolean(config.configurable?.__pregel_checkpointer);
   if (options.interrupt && !resumable)
     throw new Error("Holdpoint's `interrupt` option needs a graph with a checkpointer.");
@@ -127,9 +141,9 @@ async function settle(task: ToolTask): Promise<{ outcome: Outcome<unknown>; repl
   for (let resumes = 0; ; resumes++) {
     let reply: Reply | undefined;
     let bubble: unknown;
-    const act = async (args: object): Promise<unknown> => {
+    const act = async (value: unknown, payload: object): Promise<unknown> => {
       try {
-        reply = await permitted.run(true, () => task.invoke({ ...call, args }));
+        reply = await permitted.run(true, () => task.invoke({ ...call, args: payload }, withParsedValue(tool, value)));
       } catch (error) {
         if (!isGraphBubbleUp(error as Error)) throw error;
         bubble = error;
@@ -138,7 +152,7 @@ async function settle(task: ToolTask): Promise<{ outcome: Outcome<unknown>; repl
       return toStored(reply);
     };
     const outcome = await run.callTool(
-      { name: call.name, args: call.args, id: call.id, turn: [turnOf(task), resumes] },
+      { name: call.name, args, id: call.id, turn: [turnOf(task), resumes] },
       act,
       waiting,
     );
@@ -150,19 +164,25 @@ async function settle(task: ToolTask): Promise<{ outcome: Outcome<unknown>; repl
 }
 
 /** The calls under way in each task. A task that left at its first held call would abandon the others in mid-run. */
-const underWay = new Map<unknown, Map<ToolTask, ReturnType<typeof settle>>>();
+const underWay = new Map<unknown, Map<ToolTask, Promise<Settled>>>();
 
-async function settleTogether(task: ToolTask): ReturnType<typeof settle> {
+async function parseAndSettle(task: ToolTask): Promise<Settled> {
+  const parsed = await parseArguments(task.tool, task.call.args);
+  // Nobody is asked about arguments that do not fit. The node handles the error as it would without the gate.
+  return parsed instanceof ToolArguments ? settle(task, parsed) : { reply: await task.invoke(task.call, parsed) };
+}
+
+async function settleTogether(task: ToolTask): Promise<Settled> {
   const name = task.config.configurable?.checkpoint_ns;
-  const calls = underWay.get(name) ?? new Map<ToolTask, ReturnType<typeof settle>>();
-  const own = settle(task);
+  const calls = underWay.get(name) ?? new Map<ToolTask, Promise<Settled>>();
+  const own = parseAndSettle(task);
   underWay.set(name, calls.set(task, own));
   await own.catch(() => {});
   await Promise.allSettled(calls.values());
   if (underWay.get(name) === calls) underWay.delete(name);
   const held: Held["holdpoint"] = [];
   for (const [{ call }, settled] of task.options.interrupt ? calls : []) {
-    const { status, id = "", url = "" } = (await settled).outcome;
+    const { status, id = "", url = "" } = (await settled).outcome ?? {};
     if (status === "pending_approval") held.push({ id, url, tool: call.name });
   }
   // Not `interrupt()`: the gate has the answer, so no resume value is needed, and none can go to the wrong call.
@@ -173,8 +193,9 @@ async function settleTogether(task: ToolTask): ReturnType<typeof settle> {
 /** Gives the tool's own reply, the stored one in a replay, or a refusal. `rethrow` passes on what the tool threw. */
 export async function gateToolCall(task: ToolTask, { rethrow }: { rethrow: boolean }): Promise<Reply> {
   const { call, options } = task;
-  if (options.ungated?.includes(call.name)) return permitted.run(true, () => task.invoke(call));
+  if (options.ungated?.includes(call.name)) return permitted.run(true, () => task.invoke(call, task.tool));
   const { outcome, reply } = await settleTogether(task);
+  if (!outcome) return reply;
   const about = { name: call.name, tool_call_id: call.id ?? "" };
   if (outcome.ok) {
     const result = reply ?? fromStored(outcome.result, about);

@@ -5,7 +5,7 @@ import { type Fields, fieldsOf, isObject, parsed } from "../../fields";
 import { MAX_JSON_BYTES } from "./capture";
 import { Documents } from "./documents";
 import { memberText } from "./json-text";
-import { cacheApart, cacheWithin, count, hasTokens, sumByModel, type Usage } from "./usage";
+import { cacheApart, cacheWithin, count, hasTokens, outputWithReasoning, sumByModel, type Usage } from "./usage";
 
 /** The last session's result or error, and the tokens of all. */
 export interface AgentReport {
@@ -35,10 +35,8 @@ function anthropicUsage(model: unknown, usage: unknown): Usage {
   return cacheApart(model, input_tokens, cache_read_input_tokens, cache_creation_input_tokens, output_tokens);
 }
 
-/** Gemini's stream leaves thoughts out of `output_tokens`, but not out of the total. */
 function geminiStreamUsage(model: unknown, { input_tokens, cached, output_tokens, total_tokens }: Fields): Usage {
-  const output = Math.max(count(output_tokens), count(total_tokens) - count(input_tokens));
-  return cacheWithin(model, input_tokens, cached, output);
+  return cacheWithin(model, input_tokens, cached, 0, outputWithReasoning(input_tokens, output_tokens, total_tokens));
 }
 
 export class AgentReader {
@@ -140,6 +138,7 @@ export class AgentReader {
       this.#model ?? "codex",
       usage.input_tokens,
       usage.cached_input_tokens,
+      usage.cache_write_input_tokens,
       usage.output_tokens,
     );
     this.#totals.set(this.#session, [total]);
@@ -152,7 +151,7 @@ export class AgentReader {
       this.#begin("gemini", Symbol(), undefined);
       const totals = perModel(stats.models, (model, { tokens }) => {
         const { prompt, tool, cached, candidates, thoughts } = fieldsOf(tokens);
-        return cacheWithin(model, count(prompt) + count(tool), cached, count(candidates) + count(thoughts));
+        return cacheWithin(model, count(prompt) + count(tool), cached, 0, count(candidates) + count(thoughts));
       });
       this.#totals.set(this.#session, totals);
       this.#result = textOf(event.response);

@@ -2,7 +2,7 @@ import { type BigIntStats, closeSync, openSync, readSync, statSync } from "node:
 import { getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
 import { type Fields, fieldsOf, isObject } from "../../fields";
 import { messageOf, say } from "./say";
-import { cacheApart, isCount, sumByModel, type Usage } from "./usage";
+import { cacheApart, isCount, outputWithReasoning, sumByModel, type Usage } from "./usage";
 
 const MAX_NEW_BYTES = 4 * 1024 * 1024;
 const MARK_BYTES = 4096;
@@ -11,9 +11,11 @@ const MARK_BYTES = 4096;
 const NAMES = {
   input: ["inputTokens", "input_tokens", "prompt_tokens"],
   output: ["outputTokens", "output_tokens", "completion_tokens"],
-  cached: ["cachedInputTokens", "cached_input_tokens", "cached_tokens"],
+  total: ["totalTokens", "total_tokens"],
+  readWithin: ["cachedInputTokens", "cached_input_tokens", "cached_tokens", "cache_read"],
+  writtenWithin: ["cache_write_input_tokens", "cache_write_tokens", "cache_creation"],
   read: ["cacheReadTokens", "cacheReadInputTokens", "cache_read_input_tokens"],
-  written: ["cacheWriteTokens", "cacheCreationInputTokens", "cache_creation_input_tokens"],
+  written: ["cacheWriteTokens", "cacheWriteInputTokens", "cacheCreationInputTokens", "cache_creation_input_tokens"],
 };
 
 function countIn(fields: Fields, names: string[], otherwise?: number): number {
@@ -28,19 +30,23 @@ function countIn(fields: Fields, names: string[], otherwise?: number): number {
 function readEntry(entry: unknown): Usage {
   const outer = fieldsOf(entry);
   const usage = isObject(outer.usage) ? outer.usage : outer;
-  const fields = { ...fieldsOf(usage.prompt_tokens_details ?? usage.input_tokens_details), ...usage };
-  const [input, output] = [countIn(fields, NAMES.input), countIn(fields, NAMES.output)];
-  const [cached, read] = [countIn(fields, NAMES.cached, 0), countIn(fields, NAMES.read, 0)];
-  if (cached > input) throw new Error("cachedInputTokens must be a part of inputTokens; use cacheReadTokens.");
-  // Proxies give the same cached tokens under both names, and then include them in the input.
-  const written = cached > 0 && read === cached ? 0 : countIn(fields, NAMES.written, 0);
-  return cacheApart(
-    outer.model ?? usage.model,
-    input - cached,
-    read === cached ? read : cached + read,
-    written,
-    output,
+  const details = fieldsOf(
+    usage.prompt_tokens_details ?? usage.input_tokens_details ?? usage.input_token_details ?? usage.inputTokenDetails,
   );
+  // Anthropic's `cache_creation` is no count, but a breakdown of one.
+  const fields = { ...usage, cache_creation: undefined, ...details };
+  const [input, output] = [countIn(fields, NAMES.input), countIn(fields, NAMES.output)];
+  const within = { read: countIn(fields, NAMES.readWithin, 0), written: countIn(fields, NAMES.writtenWithin, 0) };
+  let [read, written] = [countIn(fields, NAMES.read, 0), countIn(fields, NAMES.written, 0)];
+  if (within.read + within.written > input)
+    throw new Error("cachedInputTokens must be a part of inputTokens; use cacheReadTokens.");
+  // OpenAI's proxies and the AI SDK use the names of separate counts for tokens that their input includes.
+  const isIncluded = "prompt_tokens" in usage || "inputTokenDetails" in usage || (read > 0 && read === within.read);
+  if (isIncluded) [read, written] = [Math.max(read, within.read), Math.max(written, within.written)];
+  else [read, written] = [read + within.read, written + within.written];
+  const fresh = Math.max(0, input - (isIncluded ? read + written : within.read + within.written));
+  const allOutput = outputWithReasoning(fresh + read + written, output, countIn(fields, NAMES.total, 0));
+  return cacheApart(outer.model ?? usage.model, fresh, read, written, allOutput);
 }
 
 /** Takes an object, a list of them, or several of either in a row. */

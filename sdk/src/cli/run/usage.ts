@@ -30,10 +30,16 @@ export function cacheApart(model: unknown, input: unknown, read: unknown, writte
   };
 }
 
-/** For a provider whose input includes its cached tokens. */
-export function cacheWithin(model: unknown, input: unknown, cached: unknown, output: unknown): Usage {
-  const read = Math.min(count(cached), count(input));
-  return cacheApart(model, count(input) - read, read, 0, output);
+/** For a provider whose input includes the tokens that it read from a cache and wrote to one. */
+export function cacheWithin(model: unknown, input: unknown, read: unknown, written: unknown, output: unknown): Usage {
+  const reads = Math.min(count(read), count(input));
+  const writes = Math.min(count(written), count(input) - reads);
+  return cacheApart(model, count(input) - reads - writes, reads, writes, output);
+}
+
+/** Some providers leave reasoning tokens out of the output, but not out of the total. */
+export function outputWithReasoning(input: unknown, output: unknown, total: unknown): number {
+  return Math.max(count(output), count(total) - count(input));
 }
 
 export function hasTokens(usage: Usage): boolean {
