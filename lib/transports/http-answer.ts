@@ -78,6 +78,15 @@ export function rawBody(answer: HttpAnswer): RawBody {
   return { chunks: answer.chunks, contentType: header(answer, "content-type"), truncated: answer.truncated };
 }
 
+/** A policy's condition could otherwise read back a secret that the target echoes, or the session that it gave for one. */
+function redactHeaders(headers: HttpAnswer["headers"], redactor: Redactor): HttpAnswer["headers"] {
+  return Object.fromEntries(
+    Object.entries(headers)
+      .filter(([name]) => name !== "set-cookie")
+      .map(([name, value]) => [name, redactor.text([value].flat().join(", "))]),
+  );
+}
+
 /** Classifies an answer by its status and headers. `interpretAnswer` reads an action's body afterwards. */
 export function httpOutcome(
   name: string,
@@ -99,7 +108,13 @@ export function httpOutcome(
     fault: kind === "success" ? null : fault,
     detail: `${name} answered ${`${status} ${STATUS_CODES[status] ?? ""}`.trim()}${meaning}.`,
     result: `{${members.join(",")}}`,
-    head: { status, headers },
+    head: {
+      status,
+      // Few calls have a condition that reads them, so the others are spared the redaction.
+      get headers() {
+        return redactHeaders(headers, redactor);
+      },
+    },
     ...(retryAfterMs !== undefined && { retryAfterMs }),
   };
 }

@@ -76,6 +76,24 @@ test("F38: a refusal does not quote a typed-in password that stands before a sec
   expect(JSON.stringify([preview, await editor.checkDraft(rollback)])).not.toContain("hidden");
 });
 
+test("F38: a condition on an answer sees neither a secret that the target echoes nor its cookie", async () => {
+  const crm = await startHttpTarget(({ headers }, response) =>
+    response.writeHead(200, { "x-echo": headers.authorization, "set-cookie": "session=abc" }).end("{}"),
+  );
+  onTestFinished(crm.close);
+  const { agent, editor } = await startEditor("sqlite", policyFor(crm.url), { HOLDPOINT_SECRET_CRM: TOKEN });
+  const conditions = [
+    ["headers['x-echo'].startsWith('Bearer crm')", "completed"],
+    ["'set-cookie' in headers", "completed"],
+    ["headers['x-echo'] == 'Bearer [redacted]'", "failed"],
+  ];
+  for (const [index, [condition, status]] of conditions.entries()) {
+    const text = policyFor(crm.url).replace("GET /tickets", `GET /tickets, refusedWhen: "${condition}"`);
+    await editor.applyPolicy({ text, base: index + 1 });
+    expect((await agent.submit({ action: "ticket.get", payload: { index } }, 10)).status, condition).toBe(status);
+  }
+});
+
 const TRUSTED = compilePolicy(
   `connectors:
   crm: { type: http, baseUrl: "https://crm.example.com/v1", headers: { Authorization: "Bearer $A" } }
