@@ -8,7 +8,9 @@ import { Problem, problemOf } from "@/lib/model/problem";
 import { SECOND } from "@/lib/model/time";
 import { authenticate } from "@/lib/operations/identity/authenticate";
 import { checkHealth } from "@/lib/operations/installation/health";
+import { maskView } from "@/lib/records/credentials/mask-view";
 import type { Gate } from "@/lib/records/gate";
+import { renderRequest, renderRequests, renderRun } from "@/lib/records/requests/render";
 import type { Capacity } from "./capacity";
 import { openApiDocument } from "./openapi";
 import { API_ROOT, type Route, waitQuery } from "./route";
@@ -39,6 +41,13 @@ function queryOf(search: string, known: object): Record<string, string> {
 
 /** Answers that may be megabytes long, which nobody knows before they are made. */
 const LONG_ANSWERS = new Set<Route["answers"]>(["requests", "run", "entries", "export", "csv"]);
+
+/** These views hold JSON text, which goes into the answer digit for digit. */
+const RENDERERS: Partial<Record<Route["answers"], (view: never) => string>> = {
+  request: renderRequest,
+  requests: renderRequests,
+  run: renderRun,
+};
 
 let gathering: Promise<void> | undefined;
 
@@ -75,8 +84,10 @@ async function serve(gate: Gate, capacity: Capacity, route: Route, exchange: Exc
       idempotencyKey: (incoming.headers["idempotency-key"] as string | undefined)?.replace(/^"(.*)"$/, "$1"),
       caller: visit.caller(waitSeconds * SECOND, !reads && actor.kind !== "agent"),
     });
-    if (typeof reply === "string") sendJson(outgoing, 200, reply);
-    else if ("json" in reply) sendJson(outgoing, reply.status, reply.json);
+    if ("view" in reply) {
+      const view = actor.kind === "agent" ? reply.view : await maskView(gate, reply.view);
+      sendJson(outgoing, 200, (RENDERERS[route.answers] ?? JSON.stringify)(view as never));
+    } else if ("json" in reply) sendJson(outgoing, reply.status, reply.json);
     else await sendStream(outgoing, reply.type, reply.stream);
   } finally {
     visit.end();

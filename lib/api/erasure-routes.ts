@@ -58,7 +58,7 @@ export const ERASURE_ROUTES: Route[] = [
     query: NO_QUERY,
     body: runErasureBody,
     answers: "runErasure",
-    handle: async (asked) => JSON.stringify(await eraseRun(asked.gate, asked.actor, await fieldsOf(asked, "run"))),
+    handle: async (asked) => ({ view: await eraseRun(asked.gate, asked.actor, await fieldsOf(asked, "run")) }),
   },
   {
     method: "POST",
@@ -68,8 +68,9 @@ export const ERASURE_ROUTES: Route[] = [
     query: NO_QUERY,
     body: erasurePreviewBody,
     answers: "erasurePreview",
-    handle: async ({ gate, actor, body }) =>
-      JSON.stringify(await previewErasure(gate, actor, await readFields(gate, body))),
+    handle: async ({ gate, actor, body }) => ({
+      view: await previewErasure(gate, actor, await readFields(gate, body)),
+    }),
   },
   {
     method: "POST",
@@ -79,7 +80,6 @@ export const ERASURE_ROUTES: Route[] = [
     query: NO_QUERY,
     body: searchErasureBody,
     answers: "searchErasure",
-    handle: async ({ gate, actor, body }) =>
-      JSON.stringify(await eraseSearch(gate, actor, await readFields(gate, body))),
+    handle: async ({ gate, actor, body }) => ({ view: await eraseSearch(gate, actor, await readFields(gate, body)) }),
   },
 ];

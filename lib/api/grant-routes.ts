@@ -56,7 +56,7 @@ export const GRANT_ROUTES: Route[] = [
     query: NO_QUERY,
     body: grantBody,
     answers: "grant",
-    handle: async ({ gate, actor, body }) => JSON.stringify(await addGrant(gate, actor, parseBody(body || "{}"))),
+    handle: async ({ gate, actor, body }) => ({ view: await addGrant(gate, actor, parseBody(body || "{}")) }),
   },
   {
     method: "GET",
@@ -65,7 +65,7 @@ export const GRANT_ROUTES: Route[] = [
     summary: "List grants, newest first (people)",
     query: grantsQuery,
     answers: "grants",
-    handle: async ({ gate, actor, query }) => JSON.stringify(await listGrants(gate, actor, query)),
+    handle: async ({ gate, actor, query }) => ({ view: await listGrants(gate, actor, query) }),
   },
   {
     method: "GET",
@@ -74,7 +74,7 @@ export const GRANT_ROUTES: Route[] = [
     summary: "Read a grant (people)",
     query: NO_QUERY,
     answers: "grant",
-    handle: async ({ gate, actor, id }) => JSON.stringify(await getGrant(gate, actor, { id })),
+    handle: async ({ gate, actor, id }) => ({ view: await getGrant(gate, actor, { id }) }),
   },
   {
     method: "POST",
@@ -83,6 +83,6 @@ export const GRANT_ROUTES: Route[] = [
     summary: "End a grant, and give what has not started back to a person (reviewers)",
     query: NO_QUERY,
     answers: "grant",
-    handle: async (asked) => JSON.stringify(await revokeGrant(asked.gate, asked.actor, await fieldsOf(asked, "id"))),
+    handle: async (asked) => ({ view: await revokeGrant(asked.gate, asked.actor, await fieldsOf(asked, "id")) }),
   },
 ];

@@ -59,6 +59,6 @@ export const JOB_ROUTES: Route[] = [
     summary: "List the policy's jobs, and how each one stands (people)",
     query: NO_QUERY,
     answers: "jobs",
-    handle: async ({ gate, actor }) => JSON.stringify(await listJobs(gate, actor)),
+    handle: async ({ gate, actor }) => ({ view: await listJobs(gate, actor) }),
   },
 ];

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ANSWERS } from "./answers";
+import { REVEALED_ANSWER } from "./credential-routes";
 import { API_ROOT, type Route, waitQuery } from "./route";
 import { ROUTES } from "./routes";
 
@@ -44,6 +45,7 @@ const CONTENT: Record<Route["answers"], object> = {
   runErasure: json(reference("RunErasure")),
   erasurePreview: json(reference("ErasurePreview")),
   searchErasure: json(reference("SearchErasure")),
+  revealed: json(schemaOf(REVEALED_ANSWER)),
   decisions: json(reference("Decisions")),
   progress: json(reference("Progress")),
   finished: json(reference("Finished")),

@@ -33,7 +33,9 @@ export interface Asked {
   caller: Caller;
 }
 
-export type Reply = string | { status: number; json: string } | { type: string; stream: AsyncIterable<string> };
+/** A `view` is masked for a person, and then rendered. The other replies are sent as they are. */
+export type Reply =
+  { view: object } | { status: number; json: string } | { type: string; stream: AsyncIterable<string> };
 
 /** What the server routes by, and what the OpenAPI document is made from. */
 export interface Route {
@@ -51,6 +53,7 @@ export interface Route {
     | "entries"
     | "export"
     | "erasure"
+    | "revealed"
     | "runErasure"
     | "erasurePreview"
     | "searchErasure"

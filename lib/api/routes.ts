@@ -15,8 +15,9 @@ import { resolutionBody, resolveRequest } from "@/lib/operations/requests/resolv
 import { submitRequest } from "@/lib/operations/requests/submit";
 import type { Gate } from "@/lib/records/gate";
 import type { Caller } from "@/lib/records/requests/answer";
-import { renderRequest, renderRequests } from "@/lib/records/requests/render";
+import { renderRequest } from "@/lib/records/requests/render";
 import { submissionBody } from "@/lib/records/requests/submission";
+import { CREDENTIAL_ROUTES } from "./credential-routes";
 import { ERASURE_ROUTES } from "./erasure-routes";
 import { GRANT_ROUTES } from "./grant-routes";
 import { JOB_ROUTES } from "./job-routes";
@@ -30,8 +31,9 @@ type OnRequest = (gate: Gate, actor: Actor, input: { id: string }, caller: Calle
 function onRequest(operation: OnRequest): Pick<Route, "answers" | "handle"> {
   return {
     answers: "request",
-    handle: async (asked) =>
-      renderRequest(await operation(asked.gate, asked.actor, await fieldsOf(asked, "id"), asked.caller)),
+    handle: async (asked) => ({
+      view: await operation(asked.gate, asked.actor, await fieldsOf(asked, "id"), asked.caller),
+    }),
   };
 }
 
@@ -57,7 +59,7 @@ export const ROUTES: Route[] = [
     summary: "List requests, newest first; an agent sees its own",
     query: requestQuery,
     answers: "requests",
-    handle: async ({ gate, actor, query }) => renderRequests(await listRequests(gate, actor, query)),
+    handle: async ({ gate, actor, query }) => ({ view: await listRequests(gate, actor, query) }),
   },
   {
     method: "GET",
@@ -82,8 +84,9 @@ export const ROUTES: Route[] = [
     query: NO_QUERY,
     body: decisionsBody,
     answers: "decisions",
-    handle: async ({ gate, actor, body }) =>
-      JSON.stringify(await decideRequests(gate, actor, body === "" ? {} : parseBody(body))),
+    handle: async ({ gate, actor, body }) => ({
+      view: await decideRequests(gate, actor, body === "" ? {} : parseBody(body)),
+    }),
   },
   {
     method: "POST",
@@ -123,10 +126,11 @@ export const ROUTES: Route[] = [
     summary: "Erase the contents of a request that has ended (admins)",
     body: erasureBody,
     answers: "erasure",
-    handle: async (asked) => JSON.stringify(await eraseRequest(asked.gate, asked.actor, await fieldsOf(asked, "id"))),
+    handle: async (asked) => ({ view: await eraseRequest(asked.gate, asked.actor, await fieldsOf(asked, "id")) }),
   },
   ...ERASURE_ROUTES,
   ...RUN_ROUTES,
+  ...CREDENTIAL_ROUTES,
   ...GRANT_ROUTES,
   ...JOB_ROUTES,
   ...USAGE_ROUTES,
@@ -137,7 +141,7 @@ export const ROUTES: Route[] = [
     summary: "List audit entries, newest first (people)",
     query: auditQuery,
     answers: "entries",
-    handle: async ({ gate, actor, query }) => JSON.stringify(await listAudit(gate, actor, query)),
+    handle: async ({ gate, actor, query }) => ({ view: await listAudit(gate, actor, query) }),
   },
   {
     method: "GET",

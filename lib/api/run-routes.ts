@@ -11,7 +11,6 @@ import { startBody, startRun } from "@/lib/operations/runs/start";
 import { reportStep, stepBody } from "@/lib/operations/runs/step";
 import { readFields } from "@/lib/records/bodies";
 import type { Gate } from "@/lib/records/gate";
-import { renderRun } from "@/lib/records/requests/render";
 import { fieldsOf, NO_QUERY, type Route } from "./route";
 
 /** For an operation on one run: its input is the body's fields and the path's name. */
@@ -20,7 +19,7 @@ function onRun(
 ): Pick<Route, "query" | "handle"> {
   return {
     query: NO_QUERY,
-    handle: async (asked) => JSON.stringify(await operation(asked.gate, asked.actor, await fieldsOf(asked, "run"))),
+    handle: async (asked) => ({ view: await operation(asked.gate, asked.actor, await fieldsOf(asked, "run")) }),
   };
 }
 
@@ -32,7 +31,7 @@ export const RUN_ROUTES: Route[] = [
     summary: "List runs, newest first; an agent sees its own",
     query: runsQuery,
     answers: "runs",
-    handle: async ({ gate, actor, query }) => JSON.stringify(await listRuns(gate, actor, query)),
+    handle: async ({ gate, actor, query }) => ({ view: await listRuns(gate, actor, query) }),
   },
   {
     method: "GET",
@@ -41,7 +40,7 @@ export const RUN_ROUTES: Route[] = [
     summary: "Read a run with its transcript",
     query: runQuery,
     answers: "run",
-    handle: async ({ gate, actor, query, id }) => renderRun(await getRun(gate, actor, { ...query, run: id })),
+    handle: async ({ gate, actor, query, id }) => ({ view: await getRun(gate, actor, { ...query, run: id }) }),
   },
   {
     method: "PUT",
@@ -105,6 +104,6 @@ export const RUN_ROUTES: Route[] = [
     query: NO_QUERY,
     body: scanBody,
     answers: "findings",
-    handle: async ({ gate, actor, body }) => JSON.stringify(await scan(gate, actor, await readFields(gate, body))),
+    handle: async ({ gate, actor, body }) => ({ view: await scan(gate, actor, await readFields(gate, body)) }),
   },
 ];

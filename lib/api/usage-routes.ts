@@ -103,7 +103,7 @@ export const USAGE_ROUTES: Route[] = [
     summary: "Tokens, cost, requests, limits and decisions of a period (people)",
     query: periodQuery,
     answers: "usage",
-    handle: async ({ gate, actor, query }) => JSON.stringify(await getUsage(gate, actor, query)),
+    handle: async ({ gate, actor, query }) => ({ view: await getUsage(gate, actor, query) }),
   },
   {
     method: "GET",

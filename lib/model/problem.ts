@@ -17,6 +17,7 @@ const PROBLEMS = {
   expired: [409, "The request has expired"],
   now_blocked: [409, "The request may no longer run"],
   stale_digest: [409, "The request is not the one that was shown"],
+  reveal_required: [409, "An edit must start from the revealed payload"],
   stale_view: [409, "It has changed since it was shown"],
   already_claimed: [409, "Another claim has won"],
   wrong_status: [409, "Not possible in this status"],

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Location, openStore, type Store } from "@/db/store";
 import { Problem } from "@/lib/model/problem";
+import { sha256 } from "@/lib/model/secrets";
 import { iso } from "@/lib/model/time";
 import type { Connector } from "@/lib/model/types/call";
 import type { Provider } from "@/lib/model/types/sign-in";
@@ -39,6 +40,8 @@ export interface Gate {
   isCommand?: boolean;
   /** This process, as the owner of leases. */
   node: string;
+  /** Keys the tags of masked credentials. It is the same on every node. */
+  maskKey: string;
   /** The ways in which people sign in. Only a server and `doctor` know the provider. */
   passwords: boolean;
   provider?: Provider;
@@ -94,6 +97,7 @@ export async function openGate({
       clock,
       publicUrl: publicUrl ?? state.publicUrl ?? "http://127.0.0.1:3000",
       node: randomUUID(),
+      maskKey: sha256(`mask ${state.cookieSecret}`),
       passwords,
       provider,
       signingFiles,

@@ -68,12 +68,16 @@ import { resumeRun } from "@/lib/operations/runs/resume";
 import { listStoppedRuns } from "@/lib/operations/runs/stopped";
 import { exportUsage } from "@/lib/operations/usage/export";
 import { getUsage } from "@/lib/operations/usage/get";
+import { maskView } from "@/lib/records/credentials/mask-view";
 import type { Gate } from "@/lib/records/gate";
 import type { Answer, Operations } from "./handle";
 
-/** The operations for the pages, bound to the gate, with their errors turned into data. */
+/**
+ * The operations for the pages, bound to the gate, with their errors turned into data and credentials masked. Only a
+ * reveal is exact, and the policy's text, which has its own masking and is sent back to be saved.
+ */
 export function operationsFor(gate: Gate, report: (error: unknown) => void): Operations {
-  const bind =
+  const bindExact =
     <Inputs extends unknown[], Value>(operation: (gate: Gate, ...inputs: Inputs) => Promise<Value>) =>
     async (...inputs: Inputs): Promise<Answer<Value>> => {
       try {
@@ -82,10 +86,12 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
         return { ok: false, problem: problemOf(error, report).toJSON() };
       }
     };
+  const bind = <Inputs extends unknown[], Value>(operation: (gate: Gate, ...inputs: Inputs) => Promise<Value>) =>
+    bindExact(async (_, ...inputs: Inputs) => maskView(gate, await operation(gate, ...inputs)));
   return {
     addAgent: bind(addAgent),
     addGrant: bind(addGrant),
-    addRule: bind(addRule),
+    addRule: bindExact(addRule),
     addToken: bind(addToken),
     addUser: bind(addUser),
     applyPolicy: bind(applyPolicy),
@@ -131,7 +137,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     redeemLink: bind(redeemLink),
     renewPingUrl: bind(renewPingUrl),
     previewDraft: bind(previewDraft),
-    mergeDraft: bind(mergeDraft),
+    mergeDraft: bindExact(mergeDraft),
     replayDraft: bind(replayDraft),
     resetPassword: bind(resetPassword),
     resolveRequest: bind(resolveRequest),
@@ -145,7 +151,7 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     rollBackPolicy: bind(rollBackPolicy),
     rotateKey: bind(rotateKey),
     setPaused: bind(setPaused),
-    showPolicy: bind(showPolicy),
+    showPolicy: bindExact(showPolicy),
     signIn: bind(signIn),
     signInByProvider: bind(signInByProvider),
     signOut: bind(signOut),

@@ -29,6 +29,8 @@ const MAY_CALL = {
   closeRun: DECIDERS,
   dismissFindings: DECIDERS,
   scan: ["agent", ...PEOPLE],
+  revealRequest: DECIDERS,
+  revealRun: DECIDERS,
   addGrant: DECIDERS,
   listGrants: PEOPLE,
   getGrant: PEOPLE,

@@ -37,7 +37,7 @@ export async function previewEdit(gate: Gate, actor: Actor, input: unknown): Pro
     const quorum = await quorumNow(read, judgement);
     const refusal = editRefusal(seen, quorum, actor.email);
     if (refusal) throw refusal;
-    const edit = await prepareEdit(gate, config, request, payload);
+    const edit = await prepareEdit(gate, config, actor, request, payload);
     if (!edit) {
       const { payload, call, verdict } = requestView(request, gate.publicUrl);
       const nothing = { cause: null, lifted: [], duplicate: null, injection: null };

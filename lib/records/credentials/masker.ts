@@ -14,7 +14,7 @@ export type Masker = (text: string) => Promise<Masked>;
 
 /** Masks any number of texts without holding up the event loop. A large one goes to the other thread. */
 export function createMasker(gate: Gate): Masker {
-  const key = gate.node;
+  const key = gate.maskKey;
   let scanned = 0;
   return async (text) => {
     if (text.length > LARGE_TEXT)

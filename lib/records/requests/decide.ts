@@ -123,7 +123,7 @@ export function decide(gate: Gate, actor: UserActor, say: Say, known?: Loaded): 
     const judgement = request
       ? await rejudge(gate, config, request, gate.now())
       : { config, seen, ruling: null, changed: null };
-    const edit = request && say.payload ? await prepareEdit(gate, config, request, say.payload) : null;
+    const edit = request && say.payload ? await prepareEdit(gate, config, actor, request, say.payload) : null;
     const said = { ...say, actor, judgement, edit, now: () => gate.now() };
     // An edit reads its run and its equals, and would not see what others in one batch have done to them.
     return edit

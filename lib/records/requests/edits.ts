@@ -9,6 +9,7 @@ import { isInDoubt, isOpen } from "@/lib/model/status";
 import type { UserActor } from "@/lib/model/types/identity";
 import type { Cause } from "@/lib/model/types/request";
 import type { Config } from "@/lib/records/config";
+import { requireUnmaskedEdit } from "@/lib/records/credentials/reveal";
 import type { Gate } from "@/lib/records/gate";
 import { classify } from "@/lib/records/guards/classifier";
 import { type Raised, raise, taint } from "@/lib/records/guards/findings";
@@ -31,12 +32,15 @@ import { setQuorum } from "./waiting";
 export async function prepareEdit(
   gate: Gate,
   config: Config,
+  editor: UserActor,
   request: Loaded,
   payload: ExactObject | JsonText,
 ): Promise<Submission | null> {
+  const text = jsonOf(payload);
+  await requireUnmaskedEdit(gate, editor, request, text);
   const { agent, action, fingerprint } = request.row;
   const context = contentOf(request, "context");
-  const body = bodyOf(request, jsonOf(payload));
+  const body = bodyOf(request, text);
   const edit = await prepare(gate, config, { agent, body, keyed: false, now: gate.now() });
   if (edit.fingerprint === fingerprint) return null;
   const contents = { payload: edit.contents.payload, call: edit.contents.call };
