@@ -12,6 +12,8 @@ export interface ToolAnswer {
 
 export interface SendOptions {
   requestId: string;
+  /** For HTTP, in place of `requestId`. */
+  idempotencyKey?: string;
   readOnly: boolean;
   idempotent?: boolean;
   /** May do `bodyMembers` on another thread. Never rejects. */

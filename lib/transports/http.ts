@@ -20,7 +20,7 @@ export function openHttp(connector: HttpConnector, address: URL, env: NodeJS.Pro
   const { pool, connect, close } = openConnections(address, connector.timeoutMs);
   return {
     async send(call, options, limit) {
-      const ending = await exchange(pool, requestFor(call, options.requestId), limit);
+      const ending = await exchange(pool, requestFor(call, options.idempotencyKey ?? options.requestId), limit);
       if ("status" in ending)
         return httpOutcome(name, ending, options, redactor, await options.readApart?.(rawBody(ending)));
       const { cause, sent } = ending;

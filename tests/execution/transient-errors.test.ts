@@ -1,7 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { reply, startWorld } from "./world";
+import { ENGINES } from "../support/engines";
+import { drop, reply, startWorld } from "./world";
 
 const HOUR = 3_600_000;
+const UUID = /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/;
 const keysAt = ({ target }) => target.calls().map(({ headers }) => headers["idempotency-key"]);
 
 describe("transient and permanent errors", () => {
@@ -66,5 +68,25 @@ describe("transient and permanent errors", () => {
     expect(await world.run("get")).toMatchObject({ status: "failed", attempts: 1 });
     expect(await world.run("put")).toMatchObject({ status: "outcome_unknown", attempts: 1 });
     expect((await world.listed()).map(([, , fault]) => fault)).toEqual(["not_http", "not_http"]);
+  });
+});
+
+describe.each(ENGINES)("the idempotency key of a person's retry on %s", (engine) => {
+  async function retry(world, { id, attempts }) {
+    const { status } = await world.reviewer.post(`/requests/${id}/resolve`, { resolution: "retry", attempts });
+    expect(status).toBe(200);
+    return world.ended({ id });
+  }
+
+  it("case 51: is new after each refusal, and never changes again after an unclear attempt", async () => {
+    const world = await startWorld(engine);
+    world.target.next(reply(400), reply(402), drop, reply(400));
+    let request = await world.run("pay");
+    while (request.status !== "completed") request = await retry(world, request);
+    const [first, second, third, ...rest] = keysAt(world);
+    expect(first).toBe(request.id);
+    expect([second, third]).toEqual([expect.stringMatching(UUID), expect.stringMatching(UUID)]);
+    expect(new Set([first, second, third]).size).toBe(3);
+    expect(rest).toEqual([third, third]);
   });
 });

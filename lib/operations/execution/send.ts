@@ -108,11 +108,20 @@ export const READ_ANSWER: Chore<
 };
 
 /** Sends the stored call, once. The outcome is stored by what this returns. */
-export async function sendCall(gate: Gate, { request, config, action, guards }: Work): Promise<Recording> {
+export async function sendCall(
+  gate: Gate,
+  { request, config, action, guards, idempotencyKey }: Work,
+): Promise<Recording> {
   const { row } = request;
   const call: Call = JSON.parse(callOf(request) as string);
   const readOnly = row.readOnly === 1;
-  const options = { requestId: row.id, readOnly, idempotent: row.idempotent === 1, ...readingApart(gate, config) };
+  const options = {
+    requestId: row.id,
+    idempotencyKey,
+    readOnly,
+    idempotent: row.idempotent === 1,
+    ...readingApart(gate, config),
+  };
   const received = isOverdue(row, gate.now())
     ? LEASE_LAPSED
     : await gate.transports.send(action.connector as Connector, call, options);

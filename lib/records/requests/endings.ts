@@ -5,6 +5,7 @@ import { DAY, HOUR } from "@/lib/model/time";
 import type { Outcome } from "@/lib/model/types/call";
 import type { ActionSpec } from "@/lib/policy/policy";
 import { warrant } from "./attempts";
+import { keyAfterRefusal } from "./idempotency-key";
 import type { Change } from "./transition";
 
 type Ending = Pick<Change, "status" | "code" | "type" | "dueAt" | "attention">;
@@ -59,10 +60,12 @@ function ending(row: RequestRow, action: ActionSpec, outcome: Classified, at: nu
 /** The classes of error: where a connector's outcome takes the request. */
 export function changeAfter(row: RequestRow, action: ActionSpec, outcome: Classified, at: number): Change {
   const contents = { detail: outcome.kind === "success" ? undefined : sealText(outcome.detail) };
+  // After an attempt that may have run, only the same key keeps the target from running the call twice.
+  const renewsKey = outcome.kind === "needs_person" && !row.uncertain && action.connector?.type === "http";
   return {
     actor: SYSTEM,
     at,
-    data: { fault: outcome.fault ?? undefined },
+    data: { fault: outcome.fault ?? undefined, nextKey: renewsKey ? keyAfterRefusal(row) : undefined },
     contents,
     ...ending(row, action, outcome, at, row.status === "executing"),
   };

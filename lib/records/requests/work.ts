@@ -11,6 +11,8 @@ export interface Work {
   config: Config;
   action: ActionSpec;
   guards: AgentGuards;
+  /** In place of the request's id. */
+  idempotencyKey?: string;
 }
 
 export function workOn(request: Loaded, config: Config): Work {
