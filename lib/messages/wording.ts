@@ -93,6 +93,7 @@ function attention({ count, items, connector, fault, status }: Of<"request.needs
     title: `Needs attention: ${where}, ${fault}`,
     lines: [
       `${agent} asked for ${inert(action)}. ${ENDINGS[status] ?? ENDINGS.failed}.`,
+      fault === "error_in_answer" && "The target took the call, but its answer reports an error.",
       count > 1 && `${counted(count - 1, "more request")} had the same fault.`,
       `This is not said again until ${where} has had a success.`,
     ],
@@ -169,6 +170,16 @@ function wordsFor(notice: Notice, timezone: string): Words {
       return stopped(notice);
     case "gate.was_down":
       return downtime(notice, timezone);
+    case "gate.set_aside":
+      return {
+        title: `Holdpoint has set aside ${counted(notice.count, "record")} that it cannot process`,
+        lines: [
+          ...listed(notice, (work) => `It could not ${work}.`),
+          "Everything else goes on. An admin should run `holdpoint doctor` and read the server's log.",
+        ],
+        path: "/audit",
+        urgent: true,
+      };
     case "audit.checkpoint":
       return {
         title: `A checkpoint of the audit log, at entry ${amount(notice.seq)}`,

@@ -46,6 +46,7 @@ export const EVENTS: ChannelEvent[] = [
   "job.silent",
   "job.recovered",
   "gate.was_down",
+  "gate.set_aside",
   "audit.checkpoint",
   "audit.unsigned",
   "digest",

@@ -78,6 +78,7 @@ export type Notice = { count: number; output?: string } & (
       detail: string;
     }
   | { event: "gate.was_down"; from: string; to: string; jobs: string[] }
+  | { event: "gate.set_aside"; items: string[] }
   | { event: "audit.checkpoint"; checkpoint: string; seq: number }
   | { event: "audit.unsigned"; code: string; detail: string }
   | ({ event: "digest" } & Digest)

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import type { RequestRow } from "@/db/rows";
 import type { Config } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
+import { describeRequest, processRows } from "@/lib/records/quarantine";
 import { fitting, loadAll } from "@/lib/records/requests/load";
 import { fits, rejudge } from "@/lib/records/requests/rejudge";
 import { quorumOf, requeue, setNeeds } from "@/lib/records/requests/waiting";
@@ -61,7 +62,15 @@ export function refiler(gate: Gate, goOn: () => boolean): () => Promise<void> {
         ROWS_PER_PIECE,
       );
       const rows = fitting(found, MAX_PIECE_SIZE);
-      if (await refile(gate, config, rows)) after = rows.at(-1)?.seq ?? null;
+      let isDone = true;
+      await processRows(gate, {
+        find: () => rows,
+        describe: describeRequest("apply the new policy to"),
+        async run(some) {
+          if (!(await refile(gate, config, some))) isDone = false;
+        },
+      });
+      if (isDone) after = rows.at(-1)?.seq ?? null;
       await setImmediate();
     }
   };

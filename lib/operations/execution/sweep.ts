@@ -1,6 +1,7 @@
 import type { Batch } from "@/db/writer";
 import type { Policy } from "@/lib/policy/policy";
 import type { Gate } from "@/lib/records/gate";
+import { describeRequest, processRows } from "@/lib/records/quarantine";
 import { expire, isOverdue, lapse } from "@/lib/records/requests/deadlines";
 
 const ROWS_PER_SWEEP = 256;
@@ -18,11 +19,20 @@ const sweepAll: Batch<{ seq: number; at: number; policy: Policy }, null> = async
 
 /** Expires what waited too long, and takes work from owners who have gone silent. `inFlight` is this node's own. */
 export async function sweepDeadlines(gate: Gate, inFlight: (seq: number) => boolean = () => false): Promise<void> {
+  const { read } = gate.store;
   for (;;) {
     const at = gate.now();
-    const seqs = (await gate.store.read.overdueSeqs(at, ROWS_PER_SWEEP)).filter((seq) => !inFlight(seq));
-    if (seqs.length === 0) return;
-    const { policy } = await gate.config.current();
-    await Promise.all(seqs.map((seq) => gate.store.batch(sweepAll, { seq, at, policy })));
+    const tried = await processRows(gate, {
+      async find(extra) {
+        const seqs = (await read.overdueSeqs(at, ROWS_PER_SWEEP + extra)).filter((seq) => !inFlight(seq));
+        return [...(await read.requestsBySeq(seqs)).values()];
+      },
+      describe: describeRequest("expire"),
+      async run(rows) {
+        const { policy } = await gate.config.current();
+        await Promise.all(rows.map(({ seq }) => gate.store.batch(sweepAll, { seq, at, policy })));
+      },
+    });
+    if (tried.length === 0) return;
   }
 }

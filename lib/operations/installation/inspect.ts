@@ -1,8 +1,10 @@
 import { requireAdmin } from "@/lib/model/permissions";
+import { iso, MINUTE } from "@/lib/model/time";
 import type { Connector } from "@/lib/model/types/call";
 import type { Actor } from "@/lib/model/types/identity";
 import type { Gate } from "@/lib/records/gate";
 import { activeAdmins } from "@/lib/records/identity/credentials";
+import { listSetAside } from "@/lib/records/quarantine";
 import { describeLeftOut } from "@/lib/records/tools";
 
 export interface Finding {
@@ -17,6 +19,17 @@ async function database({ store }: Gate): Promise<Finding> {
   const detail =
     faults.join(" ") || `${store.engine.name === "sqlite" ? "SQLite" : "PostgreSQL"} is sound and takes writes.`;
   return { check: "database", result: faults.length > 0 ? "failed" : "ok", detail };
+}
+
+/** A server retries such a row each minute, so an older failure is of one that is gone, or was skipped. */
+const STILL_FAILING_MS = 5 * MINUTE;
+
+async function setAsideFindings({ store, now }: Gate): Promise<Finding[]> {
+  return (await listSetAside(store.read, now())).map(({ work, failedAt }) => ({
+    check: "set aside",
+    result: now() - failedAt < STILL_FAILING_MS ? "failed" : "warning",
+    detail: `Holdpoint could not ${work}, last at ${iso(failedAt)}. The server's log has the error.`,
+  }));
 }
 
 async function connectorFindings({ transports }: Gate, connector: Connector): Promise<Finding[]> {
@@ -63,7 +76,7 @@ export async function inspectInstallation(
 ): Promise<Finding[]> {
   requireAdmin(actor);
   const { policy, policyVersion, paused } = await gate.config.current();
-  const findings = [await database(gate)];
+  const findings = [await database(gate), ...(await setAsideFindings(gate))];
   const warn = (check: string, detail: string): number => findings.push({ check, result: "warning", detail });
   if (policyVersion === 0) warn("policy", "None has been applied, so every request is held.");
   else findings.push({ check: "policy", result: "ok", detail: `Version ${policyVersion}.` });

@@ -13,17 +13,25 @@ import type { Gate } from "@/lib/records/gate";
 import { markIntervalMs, noteDowntime } from "@/lib/records/jobs/downtime";
 import { awaiting, settleRun, stageRun } from "@/lib/records/jobs/outcome";
 import { extension, prove } from "@/lib/records/jobs/proof";
+import { processRows } from "@/lib/records/quarantine";
 
 const RUNS_PER_WRITE = 100;
 
 /** It reads the jobs' own rows and two partial indexes, so its cost does not grow with history. */
-async function findDue(q: Queries, { jobs }: Policy, at: number): Promise<{ silent: JobRow[]; runs: JobRunRow[] }> {
+async function findDue(q: Queries, { jobs }: Policy, at: number, extra: number): Promise<(JobRunRow | JobRow)[]> {
   const isOver = ({ name, silent, dueAt }: JobRow): boolean =>
     !silent && dueAt !== null && dueAt + (jobs.get(name)?.graceMs ?? Infinity) <= at;
-  return {
-    silent: (await q.jobs()).filter(isOver),
-    runs: [...(await q.stirredJobRuns(RUNS_PER_WRITE)), ...(await q.overdueJobRuns(at, RUNS_PER_WRITE))],
-  };
+  const limit = RUNS_PER_WRITE + extra;
+  return [
+    ...(await q.stirredJobRuns(limit)),
+    ...(await q.overdueJobRuns(at, limit)),
+    ...(await q.jobs()).filter(isOver),
+  ];
+}
+
+/** A run goes by its entry, because its name is the agent's text. */
+function describe(row: JobRunRow | JobRow): string {
+  return "job" in row ? `check the run of the job ${row.job} at audit entry ${row.seq}` : `check the job ${row.name}`;
 }
 
 async function raiseSilence(tx: Tx, row: JobRow, { name, agent, schedule, graceMs }: Job, at: number): Promise<void> {
@@ -69,21 +77,30 @@ export async function watchJobs(gate: Gate, wasAway = (): boolean => false): Pro
   await gate.config.use(SYSTEM, async (config) => {
     const { policy } = config;
     if (policy.jobs.size === 0) return;
-    const unmarked = gate.now() - ((await read.jobsSeenAt()) ?? 0) >= markIntervalMs(policy);
-    const due = await findDue(read, policy, gate.now());
-    let more = unmarked || due.silent.length + due.runs.length > 0;
-    while (more) {
-      more = await gate.store.write(async (tx) => {
+    const watch = (chosen: Set<string>, extra: number): Promise<void> =>
+      gate.store.write(async (tx) => {
         if (isStale(tx, config)) throw new Stale();
         const at = gate.now();
         if (wasAway()) await noteDowntime(tx, policy, at);
         await tx.q.saveJobsSeenAt(at);
-        const { silent, runs } = await findDue(tx.q, policy, at);
-        for (const row of runs) await review(tx, row, policy.jobs.get(row.job) as Job, at);
-        for (const { name } of silent)
-          await raiseSilence(tx, (await tx.q.job(name)) as JobRow, policy.jobs.get(name) as Job, at);
-        return runs.length >= RUNS_PER_WRITE;
+        for (const row of chosen.size > 0 ? await findDue(tx.q, policy, at, extra) : []) {
+          if (!chosen.has(describe(row))) continue;
+          if ("job" in row) await review(tx, row, policy.jobs.get(row.job) as Job, at);
+          else await raiseSilence(tx, (await tx.q.job(row.name)) as JobRow, policy.jobs.get(row.name) as Job, at);
+        }
       });
+    if (gate.now() - ((await read.jobsSeenAt()) ?? 0) >= markIntervalMs(policy)) await watch(new Set(), 0);
+    for (let more = true; more; ) {
+      let skipped = 0;
+      const tried = await processRows(gate, {
+        find(extra) {
+          skipped = extra;
+          return findDue(read, policy, gate.now(), extra);
+        },
+        describe,
+        run: (rows) => watch(new Set(rows.map(describe)), skipped),
+      });
+      more = tried.length >= RUNS_PER_WRITE;
     }
   });
 }

@@ -9,6 +9,7 @@ import { noticeOf } from "@/lib/records/notify/draft";
 import { returnTurn } from "@/lib/records/notify/outbox";
 import { type Delivery, sendNotice } from "@/lib/records/notify/send";
 import { giveUp, recordStanding } from "@/lib/records/notify/standing";
+import { processRows } from "@/lib/records/quarantine";
 
 /** The last gap repeats. */
 const GAPS_MS = {
@@ -32,7 +33,7 @@ async function take(tx: Tx, { name, connector }: Channel, lease: string, at: num
   return message;
 }
 
-/** `delivery` is null for a message that had nothing left to say. */
+/** `delivery` is null for a message that had nothing left to say, or cannot be read. */
 async function record(tx: Tx, message: OutboxRow, delivery: Delivery | null, lease: string, at: number): Promise<void> {
   const { id, channel, topic, event, attempts } = message;
   const isDone = !delivery || delivery.result === "delivered" || delivery.result === "partial";
@@ -66,8 +67,15 @@ export async function deliverNext(gate: Gate, name: string): Promise<boolean> {
     isStale(tx, config) ? undefined : take(tx, channel, lease, gate.now()),
   );
   if (!message) return false;
-  const notice = await noticeOf(gate, JSON.parse(message.draft));
-  const delivery = notice && (await sendNotice(gate, config.policy, channel, notice, message));
+  let delivery: Delivery | null = null;
+  await processRows(gate, {
+    find: () => [message],
+    describe: ({ id, event }) => `send the message ${id} (${event}) to the channel ${name}`,
+    async run() {
+      const notice = await noticeOf(gate, JSON.parse(message.draft));
+      delivery = notice && (await sendNotice(gate, config.policy, channel, notice, message));
+    },
+  });
   await gate.store.write((tx) => record(tx, message, delivery, lease, gate.now()));
   return true;
 }

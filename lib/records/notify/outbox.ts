@@ -44,6 +44,7 @@ const PACES: Record<ChannelEvent, Pace> = {
   "request.escalated": GATHERED,
   "request.expired": GATHERED,
   "run.stopped": GATHERED,
+  "gate.set_aside": GATHERED,
   "request.needs_attention": AT_ONCE,
   "limit.near": AT_ONCE,
   "limit.reached": AT_ONCE,

@@ -1,5 +1,7 @@
+import type { Queries } from "@/db/queries/queries";
 import { Problem } from "@/lib/model/problem";
 import type { Gate } from "@/lib/records/gate";
+import { processEntries } from "@/lib/records/quarantine";
 import { dayOf, hourOf } from "./calendar";
 import { countRequests, survey } from "./count-requests";
 import { countSpend } from "./count-spend";
@@ -26,11 +28,15 @@ async function foldPiece(gate: Gate, cursor: number, upTo: number): Promise<numb
   const { counts, runs } = await countSpend(q, piece, dayOf(policy.timezone, first.at));
   for await (const count of countRequests(q, piece)) counts.push(count);
   const rows = await rowsFor(q, policy, counts, first.at);
+  return storePiece(gate, cursor, last, rows, runs);
+}
+
+function storePiece(gate: Gate, cursor: number, ...piece: Parameters<Queries["saveUsage"]>): Promise<number> {
   return gate.store.write(async (tx) => {
     const stored = await tx.q.usageCursor();
     if (stored !== cursor) return stored;
-    await tx.q.saveUsage(last, rows, runs);
-    return last;
+    await tx.q.saveUsage(...piece);
+    return piece[0];
   });
 }
 
@@ -38,7 +44,18 @@ async function foldPiece(gate: Gate, cursor: number, upTo: number): Promise<numb
 export async function foldLog(gate: Gate, goOn: (left: number) => boolean): Promise<number> {
   const { seq } = await gate.store.read.state();
   let cursor = await gate.store.read.usageCursor();
-  while (cursor < seq && goOn(seq - cursor)) cursor = await foldPiece(gate, cursor, seq);
+  while (cursor < seq && goOn(seq - cursor)) {
+    const after = cursor;
+    cursor = await processEntries(
+      gate,
+      { after, upTo: Math.min(seq, after + PIECE_ENTRIES) },
+      {
+        verb: "count the usage in",
+        run: (upTo) => foldPiece(gate, after, upTo),
+        skip: (entry) => storePiece(gate, after, entry, [], []),
+      },
+    );
+  }
   return Math.max(0, seq - cursor);
 }
 
