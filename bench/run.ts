@@ -6,6 +6,7 @@ import { Argument, Command, InvalidArgumentError } from "commander";
 import { audit, commands } from "./commands";
 import { flat, flatOnPostgres } from "./flat";
 import { hook } from "./hook";
+import { jobs } from "./jobs";
 import { large } from "./large";
 import { mcp } from "./mcp";
 import { misses } from "./measure";
@@ -18,7 +19,7 @@ import { soak } from "./soak";
 import { endPart, type Options } from "./stage";
 import { waiting } from "./waiting";
 
-const USUAL = { rates, postgres, waiting, screen, rules, large, audit, commands, sdk, mcp, hook, flat };
+const USUAL = { rates, postgres, waiting, screen, rules, large, audit, commands, sdk, mcp, hook, jobs, flat };
 const PARTS: Record<string, (options: Options) => Promise<void>> = {
   ...USUAL,
   "flat-postgres": flatOnPostgres,

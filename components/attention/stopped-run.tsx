@@ -38,7 +38,7 @@ export function Stopped({ stopped, canAct }: { stopped: StoppedRun; canAct: bool
           <RunLink agent={agent} run={run} />, <Time at={stoppedAt} />
         </p>
       </div>
-      <StopFacts cause={cause} />
+      <StopFacts cause={cause} resumable={stopped.resumable} />
       {findings.length > 0 && (
         <div className="col-span-full min-w-0">
           <Findings findings={findings} />
@@ -47,7 +47,7 @@ export function Stopped({ stopped, canAct }: { stopped: StoppedRun; canAct: bool
       {canAct && (
         <div className="flex flex-wrap gap-2 md:col-start-2 md:row-start-1">
           <Dismiss {...control} findings={findings} />
-          <Resume {...control} tainted={tainted} />
+          {stopped.resumable && <Resume {...control} tainted={tainted} />}
           <Close {...control} />
         </div>
       )}

@@ -87,6 +87,17 @@ export function JobCard(props: { job: JobDetail; publicUrl: string; isAdmin: boo
           <dd>
             <Tokens job={job} />
           </dd>
+          {job.provenByPing && (
+            <>
+              <dt>Proof</dt>
+              <dd>
+                Its output is unchecked.{" "}
+                <span className="text-muted">
+                  To check it, give the job an <code>outputSchema</code> or <code>requires</code>.
+                </span>
+              </dd>
+            </>
+          )}
           {lastOutput && (
             <>
               <dt>Last output</dt>

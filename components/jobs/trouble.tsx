@@ -12,12 +12,26 @@ const HEADLINES: Partial<Record<JobRunView["outcome"], string>> = {
   hung: "A run hung",
 };
 
-/** The start that did not come, and the run that failed. */
+/** A dry run, the start that did not come, and the run that is stopped or has failed. */
 export function Trouble({ job }: { job: JobDetail }): ReactNode {
   const { state, missedAt, failedRun, error, problems } = job;
   const facts = failedRun ? factsOf(failedRun) : [];
+  const stopped = job.history.find(({ outcome }) => outcome === "stopped");
   return (
     <>
+      {job.dryRun && (
+        <Notice tone="warn" title={`Its agent ${job.agent} is in a dry run`}>
+          Holdpoint still notices a missed start, but simulates the writes that it is asked for, so no run proves the
+          job. An admin can end the dry run on the agent’s page.
+        </Notice>
+      )}
+      {stopped && (
+        <Notice tone="danger" title="A guard has stopped a run">
+          <p className="mt-1 text-[0.8125rem] text-muted">
+            <RunLink agent={stopped.agent} run={stopped.run} /> · started <Time at={stopped.startedAt} />
+          </p>
+        </Notice>
+      )}
       {missedAt && (
         <Notice tone={state === "silent" ? "danger" : "warn"} title={`Due ${zoned(missedAt, job)}, and not started`}>
           {state === "silent"

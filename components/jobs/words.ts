@@ -1,7 +1,7 @@
 import type { Tone } from "@/components/ui/badge";
 import { duration } from "@/components/ui/duration";
 import { plural } from "@/components/ui/plural";
-import type { JobRunView, JobState, JobView } from "@/lib/model/types/job";
+import type { JobPage, JobRunView, JobState, JobView } from "@/lib/model/types/job";
 
 const STATES: Record<JobState, [Tone, string]> = {
   new: ["neutral", "New"],
@@ -30,8 +30,12 @@ export function stateOf({ state, waiting }: JobView): [Tone, string] {
   return state === "running" && waiting ? OUTCOMES.waiting : STATES[state];
 }
 
-export function isTroubled({ state, failedRun }: JobView): boolean {
-  return state === "silent" || failedRun !== null;
+/** Which jobs the page shows, where it does not show all. */
+export function describePage({ items, offset, total, troubled }: JobPage): string {
+  if (total === 0) return "No job or agent has such a name.";
+  const [first, last, count] = [offset + 1, offset + items.length, troubled].map((n) => n.toLocaleString("en"));
+  const range = items.length < total ? `${first} to ${last} of ` : "";
+  return `${range}${plural(total, "job")}${troubled > 0 ? `, with ${count} in trouble first` : ""}.`;
 }
 
 /** A round duration, without the parts that are zero: "15 min". */

@@ -31,7 +31,8 @@ export function Dismiss({ agent, run, findings, onDone }: ControlProps & { findi
     >
       <p className="mb-3">
         With {shown.length > 1 ? `these ${plural(shown.length, "finding")}` : "this finding"} dismissed, the run’s
-        allowed writes go ahead without a person again. Requests that are held already still need a decision.
+        allowed writes go ahead without a person again. Requests that are held already still need a decision. The same
+        text raises no alarm in later runs of {agent}.
       </p>
       <Findings findings={shown} />
     </Confirm>
@@ -45,7 +46,11 @@ export function Resume({ agent, run, tainted, onDone }: ControlProps & { tainted
       subject={run}
       variant="primary"
       run={() => resumeRun({ agent, run })}
-      onDone={() => onDone?.(`The run ${run} may go on.`)}
+      onDone={({ status }) =>
+        onDone?.(
+          `The run ${run} may go on${status === "running" || status === "waiting" ? "" : " when the agent takes it up again"}.`,
+        )
+      }
     >
       The agent may go on with it, its approved requests start, and the circuit breaker counts anew.
       {tainted && " It stays tainted, so its writes still go to a person."}

@@ -13,11 +13,12 @@ const VERDICTS: Partial<Record<RunStatus, { tone: Tone; title: string }>> = {
 };
 
 /** What the agent finished with, and what is wrong with it. */
-export function Ending({ view: { status, output, error, problems } }: { view: RunView }): ReactNode {
-  if (output === null && error === null && problems.length === 0) return null;
+export function Ending({ view: { status, output, error, exitCode, problems } }: { view: RunView }): ReactNode {
+  if (output === null && error === null && !exitCode && problems.length === 0) return null;
   return (
     <div id="output">
       <Section title="Output">
+        {Boolean(exitCode) && <Notice tone="danger" title={`The command ended with exit code ${exitCode}`} />}
         {error !== null && (
           <Notice tone="danger" title="The agent reported an error">
             <LongText text={error} />

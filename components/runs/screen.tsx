@@ -11,16 +11,38 @@ import { buttonClass } from "@/components/ui/button";
 import { durationBetween } from "@/components/ui/duration";
 import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
+import { plural } from "@/components/ui/plural";
 import { Time } from "@/components/ui/time";
 import type { RunView } from "@/lib/model/types/run";
 import type { RunName } from "./address";
 import { RunBadges } from "./badges";
 import { Close, Dismiss, Resume } from "./controls";
+import { Decisions } from "./decisions";
 import { Ending } from "./ending";
 import { formatCost } from "./step-detail";
 import { StopFacts } from "./stop";
 import { Transcript } from "./transcript";
 import { useRun } from "./use-run";
+
+/** A plus says that some tokens have no price, as on the usage page. */
+function modelCostText({ tokens, modelCost, unpricedTokens }: RunView["usage"]): string {
+  if (tokens === 0) return "–";
+  return unpricedTokens === tokens ? "no price" : formatCost(modelCost) + (unpricedTokens > 0 ? "+" : "");
+}
+
+function DryRunNotice({ view: { job, liveWrites } }: { view: RunView }): ReactNode {
+  return (
+    <Notice tone={liveWrites ? "warn" : "neutral"} title="This is a dry run">
+      {liveWrites
+        ? `${plural(liveWrites, "write")} of this run really ran, or may have, before the dry run began. `
+        : ""}
+      Holdpoint simulates the writes that it is asked for, and allowed reads really run.{" "}
+      {job === null
+        ? "It cannot stop what the agent does without asking."
+        : "The job’s command really runs too, and Holdpoint cannot stop what it does without asking."}
+    </Notice>
+  );
+}
 
 function Totals({ view: { usage, startedAt, updatedAt } }: { view: RunView }): ReactNode {
   const totals = {
@@ -28,7 +50,7 @@ function Totals({ view: { usage, startedAt, updatedAt } }: { view: RunView }): R
     "Reported steps": usage.steps,
     "Model calls": usage.modelCalls,
     Tokens: usage.tokens || "unknown",
-    "Model cost": usage.modelCost > 0 ? formatCost(usage.modelCost) : "–",
+    "Model cost": modelCostText(usage),
     Time: durationBetween(startedAt, updatedAt),
   };
   return (
@@ -45,7 +67,7 @@ function Totals({ view: { usage, startedAt, updatedAt } }: { view: RunView }): R
 
 /** What needs a person's eye before the steps: a stop, findings, a bad ending. */
 function Alarms({ view, canAct }: { view: RunView; canAct: boolean }): ReactNode {
-  const { agent, run, status, cause, tainted, findings, closable } = view;
+  const { agent, run, status, cause, tainted, findings, resumable, closable } = view;
   const [message, setMessage] = useState<string | null>(null);
   const control = { agent, run, onDone: setMessage };
   return (
@@ -56,12 +78,12 @@ function Alarms({ view, canAct }: { view: RunView; canAct: boolean }): ReactNode
         </Notice>
       )}
       {cause && (
-        <Notice tone="danger" title={`Stopped by ${guardOf({ code: cause.code })}`}>
+        <Notice tone="danger" title={`Stopped by ${guardOf(cause.code === "limit" ? cause : { code: cause.code })}`}>
           <div className="mt-1.5 flex flex-col gap-3">
-            <StopFacts cause={cause} />
-            {canAct && (
+            <StopFacts cause={cause} resumable={resumable} />
+            {canAct && (resumable || closable) && (
               <div className="flex gap-2">
-                <Resume {...control} tainted={tainted} />
+                {resumable && <Resume {...control} tainted={tainted} />}
                 {closable && <Close {...control} />}
               </div>
             )}
@@ -111,7 +133,6 @@ export function RunScreen({ agent, run, cursor, step, first, canAct }: RunScreen
               {agent}
             </Link>
             , started <Time at={view.startedAt} />.
-            {view.dryRun && " In a dry run, allowed reads really run; nothing else does."}
           </>
         )
       }
@@ -126,6 +147,7 @@ export function RunScreen({ agent, run, cursor, step, first, canAct }: RunScreen
       {view ? (
         <>
           <Totals view={view} />
+          {view.dryRun && <DryRunNotice view={view} />}
           <Alarms view={view} canAct={canAct} />
           {view.input !== null && (
             <Section title="Input">
@@ -133,6 +155,7 @@ export function RunScreen({ agent, run, cursor, step, first, canAct }: RunScreen
             </Section>
           )}
           <Transcript view={view} cursor={cursor} opened={step} />
+          <Decisions decisions={view.decisions} />
           <Ending view={view} />
         </>
       ) : (

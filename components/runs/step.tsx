@@ -8,6 +8,7 @@ import { Badge } from "@/components/ui/badge";
 import { duration, durationBetween } from "@/components/ui/duration";
 import { plural } from "@/components/ui/plural";
 import { StatusBadge } from "@/components/ui/status-badge";
+import type { CauseCode } from "@/lib/model/types/request";
 import type { ReportedStep, RequestStep, StepKind } from "@/lib/model/types/run";
 import { ReportedDetail, RequestDetail } from "./step-detail";
 
@@ -18,8 +19,20 @@ const EFFECTS = { allow: "allowed", hold: "held", block: "blocked" };
 /** A payload's gist is read from its start. */
 const GIST_CHARACTERS = 4000;
 
+const HOLDS: Partial<Record<CauseCode, string>> = {
+  duplicate: "as a possible duplicate",
+  rejected_before: "because an equal request was rejected",
+  edited_before: "because an equal request was edited",
+  call_changed: "because the policy changed its call",
+};
+
+function holdOf(heldBy: NonNullable<RequestStep["heldBy"]>): string {
+  const guard = guardOf(heldBy);
+  return guard ? `by ${guard}` : (HOLDS[heldBy.code] ?? "for a person");
+}
+
 /** What the policy said, then what a guard or a dry run made of it. */
-function verdictOf({ verdict: { effect, rule }, cause, status, wouldBe }: RequestStep): string {
+function verdictOf({ verdict: { effect, rule }, cause, status, wouldBe, heldBy }: RequestStep): string {
   const guard = guardOf(cause);
   const byRule = rule === "default" ? "by default" : `by the rule ${rule}`;
   const policy = `${EFFECTS[effect]} ${byRule}`;
@@ -28,7 +41,7 @@ function verdictOf({ verdict: { effect, rule }, cause, status, wouldBe }: Reques
     const otherwise = wouldBe === effect ? byRule : "as a repeat";
     return `would have been ${EFFECTS[wouldBe]} ${guard ? `by ${guard}` : otherwise}`;
   }
-  if (!guard) return policy;
+  if (!guard) return heldBy ? `${policy}, but held ${holdOf(heldBy)}` : policy;
   if (status === "approved") return `${policy}; waits ${waitOf(cause)}`;
   const byGuard = `${status === "pending_approval" ? "held" : "blocked"} by ${guard}`;
   return effect === "allow" ? `${policy}, but ${byGuard}` : byGuard;
@@ -54,8 +67,7 @@ function RequestLine({ step }: { step: RequestStep }): ReactNode {
 
 function Marks({ step }: { step: Step }): ReactNode {
   const isRequest = step.kind === "request";
-  // A reported step that no guard stopped can be risky only by a finding.
-  const hasFinding = isRequest ? step.flags.includes("injection") : step.firstRisky && !step.cause;
+  const hasFinding = step.flags.includes("injection");
   return (
     <>
       {isRequest ? (

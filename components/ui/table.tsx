@@ -1,13 +1,15 @@
 import type { ReactNode } from "react";
 
-// On a phone a row's subject and remark take a line each, and its figures share one.
-const STACKED = "max-sm:flex max-sm:flex-wrap max-sm:gap-y-1.5 max-sm:px-4 max-sm:py-2.5 sm:*:px-4 sm:*:py-2.5";
-const FIGURE = "tabular-nums max-sm:flex-1 sm:text-right sm:whitespace-nowrap";
+// In a narrow table a row's subject and remark take a line each, and its figures share as many as they need. Narrow
+// is measured against the size of the text, and headings wrap where their figures do.
+const STACKED =
+  "@max-lg:flex @max-lg:flex-wrap @max-lg:gap-x-2 @max-lg:gap-y-1.5 @max-lg:px-4 @max-lg:py-2.5 @lg:*:px-4 @lg:*:py-2.5";
+const FIGURE = "tabular-nums @max-lg:min-w-0 @max-lg:flex-[1_0_3.875rem] @lg:text-right @lg:whitespace-nowrap";
 
 /** Up to two figures fit beside the subject at any width. */
 function looksOf(figures: unknown[]): { row: string; heading: string } {
   return figures.length > 2
-    ? { row: STACKED, heading: "max-sm:sr-only" }
+    ? { row: `${STACKED} @max-lg:wrap-anywhere`, heading: "@max-lg:sr-only" }
     : { row: "*:px-4 *:py-2.5 *:not-first:pl-0 *:not-first:text-right", heading: "" };
 }
 
@@ -23,7 +25,7 @@ interface TableProps {
 export function Table({ label, subject, figures, remark, children }: TableProps): ReactNode {
   const { row, heading } = looksOf(figures);
   return (
-    <div className="card overflow-clip">
+    <div className="card @container overflow-clip">
       <table aria-label={label} className="w-full text-left">
         <thead className="sticky top-0 bg-surface text-xs text-muted shadow-[0_1px_var(--color-line)]">
           <tr className={`${row} *:font-semibold`}>
@@ -58,7 +60,7 @@ interface TableRowProps {
 export function TableRow({ figures, remark, children }: TableRowProps): ReactNode {
   return (
     <tr className={`${looksOf(figures).row} align-baseline`}>
-      <th scope="row" className="font-normal wrap-anywhere max-sm:w-full">
+      <th scope="row" className="font-normal wrap-anywhere @max-lg:w-full">
         {children}
       </th>
       {figures.map((figure, column) => (
@@ -67,7 +69,7 @@ export function TableRow({ figures, remark, children }: TableRowProps): ReactNod
         </td>
       ))}
       {remark !== undefined && (
-        <td className="text-[0.8125rem] text-muted max-sm:w-full max-sm:empty:hidden">{remark}</td>
+        <td className="text-[0.8125rem] text-muted @max-lg:w-full @max-lg:empty:hidden">{remark}</td>
       )}
     </tr>
   );

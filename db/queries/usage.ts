@@ -230,6 +230,14 @@ export function usageQueries(connection: Connection) {
         .groupBy(start, figure, job, part);
     },
 
+    /** By job, the amounts that say how many tokens it reported. */
+    jobTokens: async (window: Window): Promise<Pick<SumRow, "figure" | "name" | "part" | "amount">[]> =>
+      db
+        .select({ figure, name, part, amount: total(amount) })
+        .from(usageSums)
+        .where(and(within(window, ["jobs"]), inArray(part, ["reported", "input", "output"])))
+        .groupBy(figure, name, part),
+
     usageRuns: async (keys: string[]): Promise<UsageRunRow[]> =>
       keys.length === 0 ? [] : runsByKey({ keys: JSON.stringify(keys) }),
     costliestRuns: (by: keyof typeof top, day: number, limit: number): Promise<UsageRunRow[]> =>

@@ -95,6 +95,7 @@ const summaryFields = {
   dryRun: z.boolean(),
   automatic: z.boolean(),
   tainted: z.boolean(),
+  resumable: z.boolean(),
   usage: z.object({
     requests: z.int(),
     steps: z.int(),
@@ -102,6 +103,7 @@ const summaryFields = {
     ...tokenFields,
     tokens: z.int(),
     modelCost: z.number(),
+    unpricedTokens: z.int(),
   } satisfies Fields<RunUsage>),
   startedAt: time,
   updatedAt: time,
@@ -124,6 +126,7 @@ const requestStepFields = {
   ...requestFields,
   kind: z.literal("request"),
   durationMs: z.int().nullable(),
+  heldBy: cause.pick({ code: true, rule: true }).nullable(),
 } satisfies Fields<RequestStep>;
 
 const reportedStepFields = {
@@ -134,6 +137,7 @@ const reportedStepFields = {
   cause: cause.nullable(),
   content: z.unknown(),
   usage: z.object({ model: z.string(), ...tokenFields, cost: z.number().nullable() }).nullable(),
+  flags: z.array(z.literal("injection")),
 } satisfies Fields<ReportedStep>;
 
 const runFields = {
@@ -143,7 +147,18 @@ const runFields = {
   input: z.unknown(),
   output: z.unknown(),
   error: z.string().nullable(),
+  exitCode: z.int().nullable(),
   problems: z.array(z.string()),
+  liveWrites: z.int().nullable(),
+  decisions: z.array(
+    z.object({
+      entry: z.int(),
+      decision: z.enum(["resume", "close"]),
+      by: z.string(),
+      at: time,
+      note: z.string().nullable(),
+    }),
+  ),
   findings: z.array(z.object(findingFields)),
   transcript: z.array(z.union([z.object(requestStepFields), z.object(reportedStepFields)])),
   next: z.string().nullable(),

@@ -7,7 +7,7 @@ import type { Erasure } from "@/lib/model/types/erasure";
 import type { GrantDraft, GrantOffer, GrantView } from "@/lib/model/types/grant";
 import type { Calibration } from "@/lib/model/types/guard";
 import type { AgentPage, AgentView, LinkView, TokenView, UserActor, UserView } from "@/lib/model/types/identity";
-import type { JobDetail } from "@/lib/model/types/job";
+import type { JobPage } from "@/lib/model/types/job";
 import type {
   Applied,
   Confirmations,
@@ -111,7 +111,7 @@ export interface Operations {
   /** `upTo` is the `entry` of the last open finding that was shown. */
   dismissFindings: Signed<RunName & { upTo: number; note?: string }, RunSummary>;
 
-  inspectJobs: Asked<JobDetail[]>;
+  inspectJobs: Signed<{ q?: string; cursor?: string }, JobPage>;
   renewPingUrl: Signed<{ name: string } & AsShown<{ pingUrl: string | null }>, { pingUrl: string | null }>;
 
   getUsage: Signed<UsageQuery, Usage>;

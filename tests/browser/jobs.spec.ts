@@ -69,6 +69,29 @@ test("jobs show how they stand and why, lead to their runs, and count in the nav
   await expect(page.getByText("noticed that the job cleanup has not started")).toBeVisible();
 });
 
+test("F46, F18, F21: many jobs come in pages, and a card says that its output is unchecked or its agent is in a dry run", async ({
+  reviewer: page,
+  server,
+}) => {
+  const many = Array.from({ length: 30 }, (_, n) => `  job-${n}: {agent: night, every: 1d}\n`).join("");
+  await server.applyPolicy(POLICY + many);
+  await server.addAgent("night");
+  await server.cli("agent", "set", "night", "--dry-run");
+  await visit(page, "/jobs");
+  const job = (name) => page.getByRole("region", { name, exact: true });
+  await expect(page.getByText("1 to 20 of 34 jobs, with 1 in trouble first.")).toBeVisible();
+  await expect(page.getByRole("heading", { level: 2 }).first()).toHaveText("cleanup");
+  await expect(job("backup")).toContainText("Its output is unchecked");
+  await expect(job("briefing")).not.toContainText("unchecked");
+  await page.getByRole("link", { name: "More jobs" }).click();
+  await expect(page.getByRole("heading", { level: 2 })).toHaveCount(14);
+  await page.getByRole("searchbox").fill("job-7");
+  await page.getByRole("button", { name: "Search" }).click();
+  await expect(page.getByRole("heading", { level: 2 })).toHaveText(["job-7"]);
+  await expect(job("job-7")).toContainText(/Dry run.*Its agent night is in a dry run/);
+  await expectFit(page, "Jobs");
+});
+
 test("an auditor sees the jobs, and no ping URL", async ({ auditor: page, server }) => {
   await server.applyPolicy(POLICY);
   const response = await visit(page, "/jobs");

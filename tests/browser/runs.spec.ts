@@ -149,3 +149,67 @@ test("stopped runs need attention until a reviewer resumes, closes or dismisses 
   await auditor.getByRole("link", { name: "hopeless" }).first().click();
   await expect(auditor.getByText("Stopped by the circuit breaker", { exact: true })).toBeVisible();
 });
+
+test("F20, F22, F23, F24: a job's run offers only what can happen, and says what did", async ({
+  reviewer: page,
+  server,
+  agent,
+  policy,
+}) => {
+  await server.applyPolicy(`${policy}jobs:\n  nightly: {agent: devops, every: 1d}\n`);
+  const run = runOf(agent, "monday");
+  await run.start({ job: "nightly" });
+  await run.ask("service.restart", { service: "api" });
+  for (const model of ["small", "new"])
+    await run.step({
+      kind: "model",
+      name: "plan",
+      content: LOG_LINE,
+      usage: { model, inputTokens: 1000, outputTokens: 0 },
+    });
+  await agent.post(`/requests/${(await run.ask("service.restart", { service: "db" }, 0)).id}/cancel`);
+  await server.cli("agent", "set", "devops", "--dry-run");
+  await run.loop();
+  await visit(page, run.href);
+  await expect(page.getByRole("button", { name: "Resume run" })).toBeVisible();
+  await run.finish({ exitCode: 3 });
+  await visit(page, "/attention");
+  await expect(page.getByRole("article")).toContainText("The run has ended");
+  await expect(page.getByRole("button", { name: "Resume run" })).toHaveCount(0);
+
+  await visit(page, run.href);
+  await expect(page.getByRole("button", { name: "Resume run" })).toHaveCount(0);
+  await confirm(page, "Close run");
+  for (const text of [
+    "1 write of this run really ran",
+    "The job’s command really runs too",
+    "0.003+",
+    "allowed by the rule restarts, but held by the injection check",
+    "Closed by reviewer@example.com",
+    "exit code 3",
+  ])
+    await expect(page.getByRole("main")).toContainText(text);
+  await expect(stepsOn(page).getByText("Possible injection")).toHaveCount(2);
+  await expectFit(page, "Run");
+});
+
+test("F51: with large text, the columns of the runs keep apart", async ({ reviewer: page, agent }) => {
+  const usage = { model: "small", inputTokens: 1_234_567, outputTokens: 0 };
+  await runOf(agent, "nightly-report-20270102T070000Z").step({ kind: "model", name: "plan", usage });
+  await visit(page, "/runs");
+  await page.evaluate(() => document.documentElement.style.setProperty("font-size", "200%"));
+  for (const width of [360, 700, 1280]) {
+    await page.setViewportSize({ width, height: 900 });
+    const faults = await page.getByRole("table").evaluate((table) => {
+      const boxes = [...table.querySelectorAll("thead th:not(:first-child), tbody td")].map((cell) => {
+        const text = document.createRange();
+        text.selectNodeContents(cell);
+        return Object.assign(text.getBoundingClientRect(), { text: cell.textContent });
+      });
+      const touch = (a, b) => a.left < b.right + 8 && b.left < a.right + 8 && a.top < b.bottom && b.top < a.bottom;
+      const isCut = (box) => box.right > table.parentElement.getBoundingClientRect().right;
+      return boxes.filter((a) => isCut(a) || boxes.some((b) => a !== b && touch(a, b))).map(({ text }) => text);
+    });
+    expect(faults, `at ${width} px`).toEqual([]);
+  }
+});

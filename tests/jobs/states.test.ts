@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { changeAgent } from "@/lib/operations/identity/change-agent";
-import { inTurn, modelCall } from "@/tests/guards/support";
+import { inspectJobs } from "@/lib/operations/jobs/inspect";
+import { expectProblem } from "@/tests/api/support";
+import { ATTACK, inTurn, modelCall } from "@/tests/guards/support";
 import { ENGINES } from "@/tests/support/engines";
 import { CLI } from "@/tests/support/gate";
 import { policyWith, REPORT, startJobs } from "./support";
@@ -68,5 +70,56 @@ describe.each(ENGINES)("the state of jobs on %s", (engine) => {
       expect(await job(fault)).toMatchObject({ state: "failed", failedRun: { outcome: "failed", fault } });
     expect((await notices()).map(({ data }) => data.reason)).toEqual(["failed", "failed"]);
     expect((await agent.run("limit")).problems[0]).toContain('the limit "budget"');
+  });
+
+  test("F20: a job's run that has ended at its stop cannot be resumed, and a dismissal frees the next start", async () => {
+    const { agent, reviewer } = await startJobs(engine, RARE);
+    const start = (run) => agent.start(run, { job: "briefing", input: ATTACK });
+    await start("monday");
+    expect((await agent.run("monday")).resumable).toBe(true);
+    await agent.finish("monday", { exitCode: 1 });
+    const { findings, ...run } = await agent.run("monday");
+    expect(run).toMatchObject({ status: "stopped", resumable: false, closable: true });
+    expectProblem(await reviewer.post("/runs/monday/resume"), 409, "wrong_status", "has ended");
+    await reviewer.post("/runs/monday/dismiss", { upTo: findings[0].entry });
+    expect(await agent.run("monday")).toMatchObject({ status: "failed", closable: false, decisions: [] });
+    expect((await start("tuesday")).proceed).toBe(true);
+  });
+
+  test("F20: a job's run that is resumed late does go on, with its time anew", async () => {
+    const { agent, reviewer, begin, minutes, job } = await startJobs(engine, RARE);
+    await begin("r");
+    await loop(agent, "r");
+    await minutes(11);
+    expect((await reviewer.post("/runs/r/resume")).body.status).toBe("running");
+    await minutes(9);
+    expect((await job()).history).toMatchObject([{ outcome: "running" }]);
+    await minutes(2);
+    expect((await job()).history).toMatchObject([{ outcome: "hung" }]);
+  });
+
+  test("F23: a run has the exit code of its failed ping", async () => {
+    const { agent, job } = await startJobs(engine, RARE);
+    await fetch(`${(await job()).pingUrl}/3`);
+    expect(await agent.run((await job()).failedRun.run)).toMatchObject({ status: "failed", exitCode: 3 });
+  });
+
+  test("F46: the page of jobs has 20 at a time, those in trouble first, and finds one by name", async () => {
+    const names = Array.from({ length: 45 }, (_, n) => `job-${n}`);
+    const { gate, runOnce } = await startJobs(engine, Object.fromEntries(names.map((name) => [name, RARE])));
+    await runOnce("bad", { exitCode: 1 }, "job-44");
+    const read = async (query) => {
+      const page = await inspectJobs(gate, CLI, query);
+      return { ...page, items: page.items.map(({ name }) => name) };
+    };
+    expect(await read({})).toMatchObject({
+      items: ["job-44", ...names.slice(0, 19)],
+      total: 45,
+      troubled: 1,
+      next: "20",
+    });
+    expect(await read({ cursor: "40" })).toMatchObject({ items: names.slice(39, 44), next: null });
+    expect(await read({ q: " JOB-17 " })).toMatchObject({ items: ["job-17"], total: 1, troubled: 0 });
+    await expect(read({ cursor: "-1" })).rejects.toThrow("cursor");
   });
 });

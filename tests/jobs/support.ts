@@ -42,7 +42,7 @@ export function watching(gate, clock, reviewer) {
     passTo: (time) => pass(Date.parse(time) - clock.now()),
     minutes: (count) => pass(count * MINUTE),
     state: async (name = undefined) => (await job(name)).state,
-    detail: async (name = "briefing") => (await inspectJobs(gate, CLI)).find((item) => item.name === name),
+    detail: async (name = "briefing") => (await inspectJobs(gate, CLI)).items.find((item) => item.name === name),
     /** What was announced, as `failed:a`: the entry's type, and its run if it has one. */
     story: async () => (await notices()).map(({ type, data }) => type.split(".")[1] + (data.run ? `:${data.run}` : "")),
   };

@@ -61,11 +61,24 @@ export interface ListedJob extends JobView {
 }
 
 export interface JobDetail extends ListedJob {
-  /** Whether a ping without a body can prove a run. */
+  /** It has neither an output schema nor required actions, so even a ping without a body proves a run. */
   provenByPing: boolean;
+  /** An admin has put its agent in a dry run. */
+  dryRun: boolean;
   /** What `failedRun` reported, and what was found wrong with it. */
   error: string | null;
   problems: string[];
   /** How the output of the latest run that finished begins; empty when it gave none. */
   lastOutput: { agent: string; run: string; text: string; cut: boolean } | null;
+}
+
+/** One page of the jobs that a search finds, those in trouble first. */
+export interface JobPage {
+  items: JobDetail[];
+  /** How many jobs come before this page. */
+  offset: number;
+  /** Of all pages: the jobs, and those that are silent, stopped, or have failed and not succeeded since. */
+  total: number;
+  troubled: number;
+  next: string | null;
 }

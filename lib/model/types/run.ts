@@ -9,7 +9,7 @@ export interface Finished {
   problems: string[];
 }
 
-/** `stopped` by a guard, until a person resumes it. */
+/** `stopped` by a guard until a person resumes it, or by a limit or a pause until the agent goes on or finishes. */
 export type RunStatus = "running" | "stopped" | RunEnding;
 
 export type StepKind = "node" | "model" | "tool";
@@ -42,6 +42,8 @@ export interface RunUsage {
   tokens: number;
   /** Of the models that have a price. */
   modelCost: number;
+  /** The tokens that `modelCost` leaves out. */
+  unpricedTokens: number;
 }
 
 export interface RunSummary {
@@ -54,6 +56,8 @@ export interface RunSummary {
   automatic: boolean;
   /** A finding sends its writes to a person. */
   tainted: boolean;
+  /** A person can let it go on: a guard has stopped it, and it is not a job's run that has ended. */
+  resumable: boolean;
   usage: RunUsage;
   startedAt: string;
   updatedAt: string;
@@ -71,6 +75,8 @@ export interface RequestStep extends TranscriptBase, RequestView {
   kind: "request";
   /** From its submission to its ending; null while it is open. */
   durationMs: number | null;
+  /** Why it went to a person although a rule allows it, whatever became of it then. */
+  heldBy: Pick<Cause, "code" | "rule"> | null;
 }
 
 /** A step that the agent reported. */
@@ -82,6 +88,17 @@ export interface ReportedStep extends TranscriptBase {
   cause: Cause | null;
   content: JsonText | null;
   usage: ModelUsage | null;
+  /** `injection` if its content had a finding. */
+  flags: "injection"[];
+}
+
+export interface RunDecision {
+  /** The `seq` of its audit entry. */
+  entry: number;
+  decision: "resume" | "close";
+  by: string;
+  at: string;
+  note: string | null;
 }
 
 export interface RunView extends RunSummary {
@@ -92,7 +109,13 @@ export interface RunView extends RunSummary {
   input: JsonText | null;
   output: JsonText | null;
   error: string | null;
+  /** Of the command, as the latest finish reported it. */
+  exitCode: number | null;
   problems: string[];
+  /** In a dry run, the writes that ran or may have run before it became one. Otherwise null. */
+  liveWrites: number | null;
+  /** Who resumed or closed it, oldest first. */
+  decisions: RunDecision[];
   findings: FindingView[];
   transcript: (RequestStep | ReportedStep)[];
   /** The cursor of the transcript's next page. */

@@ -4,7 +4,7 @@ import { seal, sealText } from "@/lib/model/chain";
 import { SYSTEM } from "@/lib/model/permissions";
 import { runKey } from "@/lib/model/runs";
 import type { JobOutcome } from "@/lib/model/types/job";
-import type { Job } from "@/lib/policy/read-jobs";
+import type { Policy } from "@/lib/policy/policy";
 import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Proof } from "./proof";
 
@@ -116,9 +116,10 @@ export async function settleRun(tx: Tx, row: JobRunRow, run: RunRow, verdict: Ve
 }
 
 /** A resumed run has a whole `maxRuntime` again, also if that ran out while the run was stopped. */
-export async function watchAgain(tx: Tx, run: RunRow, job: Job, at: number): Promise<void> {
+export async function watchAgain(tx: Tx, { jobs }: Policy, run: RunRow, at: number): Promise<void> {
   const row = await tx.q.jobRun({ agent: run.agent, run: run.name });
-  if (!row || row.outcome === "dry_run" || run.finishEntry !== null) return;
+  const job = row && jobs.get(row.job);
+  if (!job || row.outcome === "dry_run" || run.finishEntry !== null) return;
   run.ending = null;
   const watched = { outcome: "running", endedAt: null, problemsEntry: null } as const;
   await tx.q.saveJobRun({ ...row, ...watched, deadlineAt: at + job.maxRuntimeMs });

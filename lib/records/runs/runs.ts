@@ -34,7 +34,9 @@ export function taintBearsOn(run: RunRow, { createdAt }: { createdAt: number }, 
 }
 
 /** Why a stopped run is stopped. */
-export async function storedStop(q: Queries, { stopCode, stopRule, stopEntry }: RunRow): Promise<Stop | undefined> {
+export async function storedStop(q: Queries, run: RunRow): Promise<Stop | undefined> {
+  const { stopCode, stopRule, stopEntry, haltCode, haltRule } = run;
+  if (stopCode === null && haltCode !== null && isStopped(run)) return { code: haltCode, rule: haltRule ?? undefined };
   if (stopCode === null || stopEntry === null) return undefined;
   const detail = await q.content(0, stopEntry, "detail");
   return { code: stopCode, rule: stopRule ?? undefined, detail: detail && JSON.parse(detail) };
@@ -63,14 +65,19 @@ export function reopen(run: RunRow): void {
   if (run.job === null) run.ending = null;
 }
 
-/** Lets a stopped run go on. The breaker forgets its calls and visits, or it would stop it again at once. */
+/** A job's run that has finished cannot go on, because each start of a job is a new run. */
+export function isResumable({ stopCode, job, finishEntry, ending }: RunRow): boolean {
+  return stopCode !== null && (job === null || finishEntry === null || ending === "waiting");
+}
+
+/** Ends a stop, which resumes the run if it can go on. The breaker forgets its calls and visits, or it would stop it again at once. */
 export function liftStop(
   tx: Tx,
   run: RunRow,
   { actor, at, note }: { actor: Actor; at: number; note?: string | null },
 ): void {
   const data = { agent: run.agent, run: run.name, code: run.stopCode ?? undefined };
-  appendAudit(tx, { type: "run.resumed", actor, at, data, contents: { note: sealText(note) } });
+  if (isResumable(run)) appendAudit(tx, { type: "run.resumed", actor, at, data, contents: { note: sealText(note) } });
   const lifted = {
     stopCode: null,
     stopRule: null,

@@ -8,12 +8,13 @@ import { isAutomatic, runKey } from "@/lib/model/runs";
 import { isOpen } from "@/lib/model/status";
 import { iso } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
-import type { ReportedStep, RequestStep, RunSummary, RunView } from "@/lib/model/types/run";
+import type { ReportedStep, RequestStep, RunDecision, RunSummary, RunView } from "@/lib/model/types/run";
 import type { Gate } from "@/lib/records/gate";
 import { findingViews } from "@/lib/records/guards/findings";
 import { fitting, loadAll } from "@/lib/records/requests/load";
 import { requestView } from "@/lib/records/requests/views";
-import { isTainted, storedStop } from "./runs";
+import { readHolds } from "./holds";
+import { isResumable, isStopped, isTainted, storedStop } from "./runs";
 
 const UNITS_OF_MODEL_COST = 10 ** DECIMALS.modelCost;
 
@@ -41,11 +42,12 @@ export function runSummary(row: RunRow, now: number): RunSummary {
   return {
     agent: row.agent,
     run: row.name,
-    status: row.stopCode === null ? (row.ending ?? "running") : "stopped",
+    status: isStopped(row) ? "stopped" : (row.ending ?? "running"),
     job: row.job,
     dryRun: row.dryRun === 1,
     automatic: isAutomatic(row.name),
     tainted: isTainted(row, now),
+    resumable: isResumable(row),
     usage: {
       requests,
       steps,
@@ -55,6 +57,7 @@ export function runSummary(row: RunRow, now: number): RunSummary {
       outputTokens,
       tokens,
       modelCost: row.modelCost / UNITS_OF_MODEL_COST,
+      unpricedTokens: row.unpricedTokens,
     },
     startedAt: iso(row.startedAt),
     updatedAt: iso(row.updatedAt),
@@ -67,7 +70,7 @@ async function reportedSteps(q: Queries, rows: StepRow[]): Promise<[number, Unnu
   const contents = await q.contentsOfEntries(rows.map(({ entry }) => ({ seq: entry, request: null })));
   const texts = new Map(contents.map(({ entry, name, text }) => [`${entry} ${name}`, text]));
   return rows.map(
-    ({ entry, kind, name, at, code, rule, model, inputTokens, cachedInputTokens, outputTokens, cost }) => {
+    ({ entry, kind, name, at, code, rule, findingRule, model, inputTokens, cachedInputTokens, outputTokens, cost }) => {
       const detail = texts.get(`${entry} detail`);
       const step: Unnumbered<ReportedStep> = {
         kind,
@@ -76,6 +79,7 @@ async function reportedSteps(q: Queries, rows: StepRow[]): Promise<[number, Unnu
         status: code === null ? "recorded" : "stopped",
         cause:
           code === null ? null : explainStop({ code, rule: rule ?? undefined, detail: detail && JSON.parse(detail) }),
+        flags: findingRule === null ? [] : ["injection"],
         content: texts.get(`${entry} content`) ?? null,
         usage:
           model === null
@@ -98,10 +102,20 @@ async function requestSteps(
   rows: RequestRow[],
   publicUrl: string,
 ): Promise<[number, Unnumbered<RequestStep>][]> {
+  const holds = await readHolds(q, rows);
   return (await loadAll(q, rows)).map((request) => {
     const { seq, status, createdAt, updatedAt } = request.row;
     const durationMs = isOpen(status) ? null : updatedAt - createdAt;
-    return [seq, { kind: "request", at: iso(createdAt), durationMs, ...requestView(request, publicUrl) }];
+    return [
+      seq,
+      {
+        kind: "request",
+        at: iso(createdAt),
+        durationMs,
+        heldBy: holds.get(seq) ?? null,
+        ...requestView(request, publicUrl),
+      },
+    ];
   });
 }
 
@@ -141,6 +155,19 @@ export async function transcriptOf(
   };
 }
 
+async function decisionViews(q: Queries, run: RunRow): Promise<RunDecision[]> {
+  const wasClosed = run.stopCode !== null && run.attentionAt === null;
+  const entries = run.resumes > 0 || wasClosed ? await q.runDecisions(run) : [];
+  const notes = new Map((await q.contentsOfEntries(entries)).map(({ entry, text }) => [entry, JSON.parse(text)]));
+  return entries.map(({ seq, type, person, actor, at }) => ({
+    entry: seq,
+    decision: type === "run.closed" ? "close" : "resume",
+    by: person ?? actor,
+    at: iso(at),
+    note: notes.get(seq) ?? null,
+  }));
+}
+
 export async function runView(gate: Gate, row: RunRow, page: { cursor?: string; limit: number }): Promise<RunView> {
   const q = gate.store.read;
   const content = async (entry: number | null, name: string): Promise<string | null> =>
@@ -148,6 +175,7 @@ export async function runView(gate: Gate, row: RunRow, page: { cursor?: string; 
   const stop = await storedStop(q, row);
   // A job's run can be judged after it has finished, or without ever doing so.
   const judged = row.job === null ? undefined : await q.jobRun({ agent: row.agent, run: row.name });
+  const [finish] = row.finishEntry === null ? [] : await q.entriesAmong([row.finishEntry], {}, "oldest");
   return {
     ...runSummary(row, gate.now()),
     closable: row.attentionAt !== null,
@@ -155,7 +183,10 @@ export async function runView(gate: Gate, row: RunRow, page: { cursor?: string; 
     input: await content(row.inputEntry, "input"),
     output: await content(row.finishEntry, "output"),
     error: JSON.parse((await content(row.finishEntry, "detail")) ?? "null"),
+    exitCode: (finish && JSON.parse(finish.data).exitCode) ?? null,
     problems: JSON.parse((await content(judged ? judged.problemsEntry : row.finishEntry, "problems")) ?? "[]"),
+    liveWrites: row.dryRun ? await q.liveWriteCount({ agent: row.agent, run: row.name }) : null,
+    decisions: await decisionViews(q, row),
     findings: await findingViews(q, row.key, "all"),
     ...(await transcriptOf(q, row, { ...page, publicUrl: gate.publicUrl })),
   };

@@ -3,7 +3,7 @@ import { grouped } from "@/lib/model/grouped";
 import type { UsageSummary } from "@/lib/model/types/usage";
 import type { Gate } from "@/lib/records/gate";
 import { dayOf, hourOf } from "./calendar";
-import { only, spendOf, summaryOf } from "./figures";
+import { spendOf, summaryOf } from "./figures";
 import { foldForReader } from "./fold";
 import { daysOf } from "./period";
 
@@ -29,7 +29,7 @@ export async function usageBetween(gate: Gate, from: number, to: number): Promis
 export async function recentTokens(gate: Gate): Promise<{ byJob: Map<string, number>; total: number }> {
   await foldForReader(gate);
   const { timezone } = (await gate.config.current()).policy;
-  const rows = only(await gate.store.read.usageSeries(daysOf({}, dayOf(timezone, gate.now()))), "jobs");
+  const rows = await gate.store.read.jobTokens(daysOf({}, dayOf(timezone, gate.now())));
   const byJob = new Map<string, number>();
   for (const [job, own] of grouped(rows, ({ name }) => name)) {
     const { tokens } = spendOf(own);
