@@ -200,7 +200,7 @@ describe.each(ENGINES)("erasing the hits of a search on %s", (engine) => {
     expectProblem(await confirm(world, beforeSecond), 409, "stale_view", "hits have changed");
     const beforeStart = await preview(world);
     await reviewer.approve(first);
-    ok(await agent.post(`/requests/${first.id}/claim`, { claim: "mine" }));
+    ok(await agent.post(`/requests/${first.id}/claim`, { claim: "mine", digest: first.digest }));
     expectProblem(await confirm(world, beforeStart), 409, "stale_view");
 
     const shown = await preview(world);
