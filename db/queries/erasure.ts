@@ -4,6 +4,7 @@ import type { Connection } from "@/db/engine";
 import { AMONG_EQUALS } from "@/db/request-tables";
 import type { AuditRow, ContentKey, FindingRow, RequestRow, Row, RunRow } from "@/db/rows";
 import { ERASED_FINGERPRINT, ERASURE_TYPES } from "@/lib/model/erasure";
+import { storedKey } from "@/lib/model/idempotency-key";
 import { manyRows } from "./statement";
 import { waitingQueries } from "./waiting";
 
@@ -114,6 +115,12 @@ export function erasureQueries(connection: Connection) {
       const original = sql`case when ${requests.original} is not null then ${fingerprint} end`;
       await db.update(requests).set({ fingerprint, original }).where(inArray(requests.seq, seqs));
       await db.update(idempotencyKeys).set({ bodyHash: "" }).where(inArray(idempotencyKeys.request, seqs));
+    },
+    /** Hashes the keys that older versions stored as they came. */
+    async hashIdempotencyKeys(seqs: number[]): Promise<void> {
+      for (const { key } of await db.select().from(idempotencyKeys).where(inArray(idempotencyKeys.request, seqs)))
+        if (storedKey(key) !== key)
+          await db.update(idempotencyKeys).set({ key: storedKey(key) }).where(eq(idempotencyKeys.key, key));
     },
     async forgetResultHashes(seqs: number[]): Promise<void> {
       await db.update(requests).set({ resultHash: null }).where(inArray(requests.seq, seqs));

@@ -73,11 +73,12 @@ describe.each(ENGINES)("erasing a request on %s", (engine) => {
     for (const answer of await Promise.all(reads)) expect(answer.problem).toBeUndefined();
   });
 
-  test("a replayed key finds the erased request and runs nothing", async () => {
-    const { agent, erase, target } = await startErasing(engine);
-    const send = (body) => agent.post("/requests?wait=30", body, { "idempotency-key": "k" });
+  test.each([`refund-${MARKER}`, "0d9c1a52-7a3e-4b8f-9c61-5e2f7d4b8a10"])("F41: the replayed key %s finds the erased request, runs nothing and keeps no name", async (key) => {
+    const { agent, erase, target, tablesWith } = await startErasing(engine);
+    const send = (body) => agent.post("/requests?wait=30", body, { "idempotency-key": key });
     const { body: first } = await send(NOTE);
     await erase(first);
+    expect(await tablesWith(MARKER)).toEqual([]);
     const replay = await send(NOTE);
     expect(replay).toMatchObject({ status: 200, body: { id: first.id, status: "completed" } });
     expect(replay.body.cause.message).toMatch(/^Not repeated.*can no longer be compared/);

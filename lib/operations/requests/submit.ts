@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { RequestRow } from "@/db/rows";
 import type { Batch, Tx } from "@/db/writer";
+import { storedKey } from "@/lib/model/idempotency-key";
 import { parseInput, printable } from "@/lib/model/input";
 import { requireAgent } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
@@ -59,10 +60,12 @@ async function joinable(
 }
 
 const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
-  const stored = await tx.q.idempotencyKeys(admissions.flatMap((admission) => admission.idempotencyKey ?? []));
+  const keys = admissions.flatMap((admission) => admission.idempotencyKey ?? []);
+  // Up to version 0.2.0 every key was stored as it came.
+  const stored = await tx.q.idempotencyKeys([...new Set(keys.concat(keys.map(storedKey)))]);
   const rows = await tx.q.requestsBySeq(stored.map(({ request }) => request));
   const keyed = new Map(
-    stored.map(({ key, bodyHash, request }) => [key, { bodyHash, row: rows.get(request) as RequestRow }]),
+    stored.map(({ key, bodyHash, request }) => [storedKey(key), { bodyHash, row: rows.get(request) as RequestRow }]),
   );
   const now = admissions.reduce((latest, { at }) => Math.max(latest, at), 0);
   const runs = await Runs.load(
@@ -91,7 +94,8 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
   };
   const results: (Admitted | Error)[] = [];
   for (const placed of places) {
-    const { config, submission, idempotencyKey: key } = placed.admission;
+    const { config, submission, idempotencyKey } = placed.admission;
+    const key = idempotencyKey === null ? null : storedKey(idempotencyKey);
     const first = key === null ? undefined : keyed.get(key);
     if (isStale(tx, config)) {
       results.push(new Stale());

@@ -78,6 +78,7 @@ export async function eraseDerived(
   if (parts.includes("payloads")) {
     await keepFromRetries(tx, requests);
     await tx.q.forgetPayloadHashes(seqs);
+    await tx.q.hashIdempotencyKeys(seqs);
     await eraseMarks(tx, requests);
     await eraseGrantsFrom(tx, seqs, by);
   }
