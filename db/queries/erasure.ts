@@ -120,7 +120,10 @@ export function erasureQueries(connection: Connection) {
     async hashIdempotencyKeys(seqs: number[]): Promise<void> {
       for (const { key } of await db.select().from(idempotencyKeys).where(inArray(idempotencyKeys.request, seqs)))
         if (storedKey(key) !== key)
-          await db.update(idempotencyKeys).set({ key: storedKey(key) }).where(eq(idempotencyKeys.key, key));
+          await db
+            .update(idempotencyKeys)
+            .set({ key: storedKey(key) })
+            .where(eq(idempotencyKeys.key, key));
     },
     async forgetResultHashes(seqs: number[]): Promise<void> {
       await db.update(requests).set({ resultHash: null }).where(inArray(requests.seq, seqs));

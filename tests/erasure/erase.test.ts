@@ -73,18 +73,21 @@ describe.each(ENGINES)("erasing a request on %s", (engine) => {
     for (const answer of await Promise.all(reads)) expect(answer.problem).toBeUndefined();
   });
 
-  test.each([`refund-${MARKER}`, "0d9c1a52-7a3e-4b8f-9c61-5e2f7d4b8a10"])("F41: the replayed key %s finds the erased request, runs nothing and keeps no name", async (key) => {
-    const { agent, erase, target, tablesWith } = await startErasing(engine);
-    const send = (body) => agent.post("/requests?wait=30", body, { "idempotency-key": key });
-    const { body: first } = await send(NOTE);
-    await erase(first);
-    expect(await tablesWith(MARKER)).toEqual([]);
-    const replay = await send(NOTE);
-    expect(replay).toMatchObject({ status: 200, body: { id: first.id, status: "completed" } });
-    expect(replay.body.cause.message).toMatch(/^Not repeated.*can no longer be compared/);
-    expectProblem(await send(PAYMENT), 422, "idempotency_mismatch");
-    expect(target.received).toHaveLength(1);
-  });
+  test.each([`refund-${MARKER}`, "0d9c1a52-7a3e-4b8f-9c61-5e2f7d4b8a10"])(
+    "F41: the replayed key %s finds the erased request, runs nothing and keeps no name",
+    async (key) => {
+      const { agent, erase, target, tablesWith } = await startErasing(engine);
+      const send = (body) => agent.post("/requests?wait=30", body, { "idempotency-key": key });
+      const { body: first } = await send(NOTE);
+      await erase(first);
+      expect(await tablesWith(MARKER)).toEqual([]);
+      const replay = await send(NOTE);
+      expect(replay).toMatchObject({ status: 200, body: { id: first.id, status: "completed" } });
+      expect(replay.body.cause.message).toMatch(/^Not repeated.*can no longer be compared/);
+      expectProblem(await send(PAYMENT), 422, "idempotency_mismatch");
+      expect(target.received).toHaveLength(1);
+    },
+  );
 
   test("an open or unsettled request is refused with what to do first, and so is one without a confirmation", async () => {
     const { agent, reviewer, admin, tryErasing, erase } = await startErasing(engine);

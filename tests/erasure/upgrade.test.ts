@@ -25,7 +25,8 @@ describe.each(ENGINES)("erasing what version 0.2.0 stored, on %s", (engine) => {
     }
     expect(await replay()).toMatchObject({ status: 200, body: { id } });
     expect(await gate.store.read.idempotencyKeys(["support/first"])).toEqual([]);
-    if (engine === "sqlite") expect(bytesIn(env.HOLDPOINT_DATA).match(/Mustermann|Lieschen|jane@|support\/first/)).toBeNull();
+    if (engine === "sqlite")
+      expect(bytesIn(env.HOLDPOINT_DATA).match(/Mustermann|Lieschen|jane@|support\/first/)).toBeNull();
     expect(await gate.store.engine.check()).toEqual([]);
     expect(await verifyAudit(gate, CLI)).toMatchObject({ ok: true, absent: 0 });
   });
