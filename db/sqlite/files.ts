@@ -88,9 +88,10 @@ export class DatabaseFiles {
     this.#generation = this.#readGeneration();
     const isOlder = this.#generation < expected;
     if (hasLog && (isOlder || this.#header[JOURNAL_BYTE] === 1)) {
+      const exception = isOlder ? ` If you put the -wal file back too, delete ${this.generationFile} instead.` : "";
       throw new Problem(
         "unusable_database",
-        `${this.#file} is a backup or an older copy, but ${this.#log} belongs to the database that it replaced. Stop every server, then move the -wal and -shm files away.`,
+        `${this.#file} is a backup or an older copy, but ${this.#log} belongs to the database that it replaced. Stop every server, then move the -wal and -shm files away.${exception}`,
       );
     }
     if (isOlder) rmSync(this.generationFile, { force: true });
