@@ -156,7 +156,13 @@ const WORDINGS: Record<string, Wording> = {
   "checkpoint.log_accepted": "accepted the log as it stood, and gave up the earlier checkpoints",
   "token.added": "created an API token for {email}",
   "token.revoked": "revoked an API token of {email}",
-  "policy.applied": "applied version {version} of the policy",
+  "policy.applied": ({ restores }) =>
+    restores === undefined
+      ? "applied version {version} of the policy"
+      : "rolled the policy back to version {restores}, which is now version {version}",
+  "credentials.revealed": ({ run }) => `revealed the credentials in ${run ? "{agent}’s run {run}" : "{request}"}`,
+  "audit.exported": ({ filters }) =>
+    `exported ${Array.isArray(filters) && filters.length > 0 ? "a part of " : ""}the audit log with its credentials`,
   "gate.paused": "paused Holdpoint",
   "gate.resumed": "resumed Holdpoint",
   "database.move_started": "began the move to another database",

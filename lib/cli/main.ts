@@ -146,7 +146,8 @@ command(audit, "export", "write the log to standard output", audits("auditExport
   .option("--outcome <status>")
   .option("--request <id>")
   .option("--from <date>", "such as 2027-01-31, in UTC")
-  .option("--to <date>", "inclusive");
+  .option("--to <date>", "inclusive")
+  .option("--exact", "with the credentials that are otherwise withheld or masked; this is audited");
 command(
   audit,
   "verify [file]",
@@ -155,7 +156,8 @@ command(
 )
   .option("--key <file>", "the public key; repeat it for more", repeated)
   .option("--checkpoint <file>", "a checkpoint, or a file or message that holds some; repeat it for more", repeated)
-  .option("--allow-absent", "with --checkpoint: only count the contents that are gone without an erasure");
+  .option("--allow-absent", "with --checkpoint: only count the contents that are gone without an erasure")
+  .option("--exact", "fail if the export has withheld a content");
 command(audit, "key", "print the public key that checks checkpoints", audits("auditKey"));
 command(audit, "checkpoint", "sign the log as it stands, and print the checkpoint", audits("auditCheckpoint"))
   .option("--entry <seq>", "sign only up to this entry, such as the last one of an export")

@@ -1,4 +1,5 @@
 import type { AuditRow } from "@/db/rows";
+import { entryOutcome } from "@/lib/model/audit-outcome";
 import { ChainCheck, type Demands, failure } from "@/lib/model/chain-check";
 import { requireReader } from "@/lib/model/permissions";
 import type { AuditEntry, ExportedEntry, Verification } from "@/lib/model/types/audit";
@@ -21,7 +22,7 @@ function readable(row: AuditRow): ExportedEntry | null {
 function isFindable(row: AuditRow, { data, actor, request }: AuditEntry, ids: Map<number, string>): boolean {
   return (
     row.agent === (data.agent ?? null) &&
-    row.outcome === (data.status ?? null) &&
+    row.outcome === entryOutcome(row.type, data) &&
     row.actionKey === (data.action?.toLowerCase() ?? null) &&
     row.person === (actor.startsWith("user:") ? actor.slice("user:".length) : null) &&
     (row.request === null ? request === undefined : request !== undefined && ids.get(row.request) === request)

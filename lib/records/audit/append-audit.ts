@@ -1,5 +1,6 @@
 import type { ContentRow, RequestRow } from "@/db/rows";
 import type { Tx } from "@/db/writer";
+import { entryOutcome } from "@/lib/model/audit-outcome";
 import { type Contents, hashEntry } from "@/lib/model/chain";
 import { actorName } from "@/lib/model/permissions";
 import { iso } from "@/lib/model/time";
@@ -58,7 +59,7 @@ export function appendAudit(tx: Tx, { type, actor, at, request, data, contents }
     agent: data.agent ?? null,
     actionKey: request?.actionKey ?? null,
     person: actor.kind === "user" ? actor.email : null,
-    outcome: data.status ?? null,
+    outcome: entryOutcome(type, data),
     size: appended.size,
   });
   return appended;

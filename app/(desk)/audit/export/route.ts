@@ -1,4 +1,5 @@
 import { download } from "@/app/download";
+import { exportFileName } from "@/components/audit/file-name";
 import { readFilter } from "@/components/audit/filter";
 import { requireActor } from "@/components/server/session";
 import { withQuery } from "@/components/shared/inputs";
@@ -12,7 +13,9 @@ export async function GET(request: Request): Promise<Response> {
   const actor = await requireActor(withQuery("/audit", filter));
   // The operation refuses any other format.
   const format = (query.get("format") ?? "jsonl") as keyof typeof MEDIA_TYPES;
-  const answer = await holdpoint().operations.exportAudit(actor, { ...filter, format });
-  const today = new Date().toISOString().slice(0, 10);
-  return download(answer, `holdpoint-audit-${today}.${format}`, MEDIA_TYPES[format]);
+  const exact = query.get("exact") === "true";
+  const input = { ...filter, format, exact };
+  const answer = await holdpoint().operations.exportAudit(actor, input);
+  const filtered = Object.keys(filter).length > 0;
+  return download(answer, exportFileName({ format, filtered, exact }), MEDIA_TYPES[format]);
 }
