@@ -60,7 +60,9 @@ function storedFormat(version, migrations) {
   /** Fills an empty database, without any of today's code. `more` is SQL to run after that. */
   async function load(location, more = "") {
     if ("file" in location)
-      return void new Database(location.file).exec(`begin; ${script("sqlite")}; ${more}; commit`).close();
+      return void new Database(location.file)
+        .exec(`pragma secure_delete = on; begin; ${script("sqlite")}; ${more}; commit`)
+        .close();
     const client = new pg.Client(location.url);
     await client.connect();
     await client.query(`${script("postgres")}; ${more}`).finally(() => client.end());
