@@ -1,5 +1,6 @@
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
+import { EraseHits } from "@/components/erasure/erase-hits";
 import { unwrap } from "@/components/shared/answers";
 import { withQuery } from "@/components/shared/inputs";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -36,14 +37,20 @@ function Entries({ page, filter, cursor }: Place & { page: AuditPage }): ReactNo
       {page.items.length > 0 ? (
         <Rows label="Entries">
           {page.items.map((entry) => (
-            <EntryRow key={entry.seq} entry={entry} linked payloadStart={page.payloadStarts?.[entry.request ?? ""]} />
+            <EntryRow
+              key={entry.seq}
+              entry={entry}
+              linked
+              payloadStart={page.earlierPayloadStarts?.[entry.seq] ?? page.payloadStarts?.[entry.request ?? ""]}
+              match={page.matches?.[entry.seq]}
+            />
           ))}
         </Rows>
       ) : (
         <div className="card">
           <EmptyState icon={ScrollText} title="No entry matches">
             {filter.q
-              ? "A payload must have every word, and have it whole. Try fewer words, or clear a filter."
+              ? "Every word must be there whole, and in the same place, such as one payload or one result. Try fewer words, or clear a filter."
               : "Widen the dates or clear a filter. An action must be given by its full name."}
           </EmptyState>
         </div>
@@ -69,6 +76,13 @@ export async function Log({ actor, filter, cursor }: Place & { actor: UserActor 
           <Verify>
             <Downloads filter={filter} />
           </Verify>
+          {actor.role === "admin" && filter.q && (
+            <EraseHits
+              key={JSON.stringify(filter)}
+              filter={filter}
+              hasHits={answer.value.items.length > 0 || Boolean(answer.value.unsearched)}
+            />
+          )}
           <Entries page={answer.value} filter={filter} cursor={cursor} />
         </div>
       ) : (

@@ -1,9 +1,29 @@
 "use server";
 
-import { change } from "@/components/server/action";
+import type { RunName } from "@/components/runs/address";
+import { change, read } from "@/components/server/action";
 import type { Account, Reply } from "@/components/shared/answers";
-import type { Erasure } from "@/lib/model/types/erasure";
+import type { AuditFilter } from "@/lib/model/types/audit";
+import type { Erasure, ErasurePreview, RunErasure, SearchErasure } from "@/lib/model/types/erasure";
 
 export async function eraseRequest(account: Account, id: string, run: boolean): Promise<Reply<Erasure>> {
   return change(account, (operations, actor) => operations.eraseRequest(actor, { id, confirm: true, run }));
+}
+
+export async function eraseRun(account: Account, name: RunName): Promise<Reply<RunErasure>> {
+  return change(account, (operations, actor) => operations.eraseRun(actor, { ...name, confirm: true }), {
+    refresh: false,
+  });
+}
+
+export async function previewErasure(filter: AuditFilter): Promise<Reply<ErasurePreview>> {
+  return read((operations, actor) => operations.previewErasure(actor, filter));
+}
+
+export async function eraseSearch(
+  account: Account,
+  filter: AuditFilter,
+  digest: string,
+): Promise<Reply<SearchErasure>> {
+  return change(account, (operations, actor) => operations.eraseSearch(actor, { ...filter, digest }));
 }

@@ -2,22 +2,37 @@
 
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { runHref } from "@/components/runs/address";
 import { Confirm } from "@/components/ui/confirm";
 import { CheckField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import type { Erasure } from "@/lib/model/types/erasure";
 import { eraseRequest } from "./actions";
+import { LingeringBytes } from "./leftovers";
 
-function Leftovers({ equal, lingers }: Erasure): ReactNode {
-  if (!lingers && equal.length === 0)
+function Leftovers({ equal, runKept, lingers }: Erasure): ReactNode {
+  if (!lingers && !runKept && equal.length === 0)
     return (
       <p role="status" className="text-muted">
-        The contents are gone.
+        This request’s contents are erased.
       </p>
     );
   return (
-    <Notice tone="warn" role="status" title="Erased, but copies remain" className="basis-full">
-      {lingers && <p>Another program is reading the database. The old bytes leave its files once that has finished.</p>}
+    <Notice
+      tone="warn"
+      role="status"
+      title={lingers || equal.length > 0 ? "Erased, but copies remain" : "Erased, but copies may remain"}
+      className="basis-full"
+    >
+      {lingers && <LingeringBytes />}
+      {runKept && (
+        <p>
+          <Link href={runHref(runKept)} prefetch={false} className="link">
+            Its run
+          </Link>{" "}
+          keeps what it reported, which can quote the request. You can erase that on the run’s page.
+        </p>
+      )}
       {equal.length > 0 && (
         <>
           <p>These equal requests keep their own copies:</p>

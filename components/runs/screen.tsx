@@ -4,6 +4,7 @@ import { Download } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { JsonCard } from "@/components/call/json-card";
+import { EraseRun } from "@/components/erasure/erase-run";
 import { Findings } from "@/components/guards/findings";
 import { guardOf } from "@/components/guards/words";
 import { withQuery } from "@/components/shared/inputs";
@@ -117,9 +118,10 @@ interface RunScreenProps extends RunName {
   /** Null for a run that is too large to come with the page. */
   first: RunView | null;
   canAct: boolean;
+  canErase: boolean;
 }
 
-export function RunScreen({ agent, run, cursor, step, first, canAct }: RunScreenProps): ReactNode {
+export function RunScreen({ agent, run, cursor, step, first, canAct, canErase }: RunScreenProps): ReactNode {
   const { view, fault } = useRun({ agent, run, cursor }, first);
   return (
     <Page
@@ -157,6 +159,7 @@ export function RunScreen({ agent, run, cursor, step, first, canAct }: RunScreen
           <Transcript view={view} cursor={cursor} opened={step} />
           <Decisions decisions={view.decisions} />
           <Ending view={view} />
+          {canErase && <EraseRun key={view.updatedAt} agent={agent} run={run} />}
         </>
       ) : (
         <p className="text-muted">Loading the run…</p>

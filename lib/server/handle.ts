@@ -3,7 +3,7 @@ import type { AuditFilter, AuditPage, ExportedEntry, Verification } from "@/lib/
 import type { Channels, TestResult } from "@/lib/model/types/channel";
 import type { SignedLog } from "@/lib/model/types/checkpoint";
 import type { DecisionInput, Decisions, DecisionsInput, EditPreview, Group } from "@/lib/model/types/decision";
-import type { Erasure } from "@/lib/model/types/erasure";
+import type { Erasure, ErasurePreview, RunErasure, SearchErasure } from "@/lib/model/types/erasure";
 import type { GrantDraft, GrantOffer, GrantView } from "@/lib/model/types/grant";
 import type { Calibration } from "@/lib/model/types/guard";
 import type { AgentPage, AgentView, LinkView, TokenView, UserActor, UserView } from "@/lib/model/types/identity";
@@ -85,6 +85,9 @@ export interface Operations {
   revokeGrant: Signed<{ id: string }, GrantView>;
 
   eraseRequest: Signed<{ id: string; confirm: true; run?: boolean }, Erasure>;
+  eraseRun: Signed<{ agent: string; run: string; confirm: true }, RunErasure>;
+  previewErasure: Signed<AuditFilter, ErasurePreview>;
+  eraseSearch: Signed<AuditFilter & { digest: string }, SearchErasure>;
 
   listAttention: Asked<AttentionGroup[]>;
   resolveRequest: Signed<

@@ -5,6 +5,8 @@ import { getHistory } from "@/lib/operations/audit/history";
 import { listAudit } from "@/lib/operations/audit/list";
 import { verifyAudit } from "@/lib/operations/audit/verify";
 import { eraseRequest } from "@/lib/operations/erasure/erase-request";
+import { eraseRun } from "@/lib/operations/erasure/erase-run";
+import { eraseSearch, previewErasure } from "@/lib/operations/erasure/erase-search";
 import { addGrant } from "@/lib/operations/grants/add";
 import { getGrant } from "@/lib/operations/grants/get";
 import { listGrants } from "@/lib/operations/grants/list";
@@ -106,6 +108,9 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     decideRequests: bind(decideRequests),
     dismissFindings: bind(dismissFindings),
     eraseRequest: bind(eraseRequest),
+    eraseRun: bind(eraseRun),
+    previewErasure: bind(previewErasure),
+    eraseSearch: bind(eraseSearch),
     exportAudit: bind(exportAudit),
     exportRun: bind(exportRun),
     exportUsage: bind(exportUsage),

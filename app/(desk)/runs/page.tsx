@@ -26,5 +26,14 @@ export default async function RunsPage({ searchParams }: PageInput): Promise<Rea
     return <DeadEnd title="No such run">No run has this agent and name. Check that the link is complete.</DeadEnd>;
   }
   const first = embeddable(unwrap(answer));
-  return <RunScreen key={address} {...place} step={step} first={first} canAct={actor.role !== "auditor"} />;
+  return (
+    <RunScreen
+      key={address}
+      {...place}
+      step={step}
+      first={first}
+      canAct={actor.role !== "auditor"}
+      canErase={actor.role === "admin"}
+    />
+  );
 }

@@ -1,4 +1,5 @@
 import type { Page, Status } from "./request";
+import type { SearchExcerpts } from "./search";
 
 export interface AuditData {
   agent?: string;
@@ -31,16 +32,14 @@ export interface ExportedEntry extends AuditEntry {
   withheld?: string[];
 }
 
-/** The two fields come only with a search. */
-export interface AuditPage extends Page<AuditEntry> {
+/** These fields come only with a search. */
+export interface AuditPage extends Page<AuditEntry>, Partial<SearchExcerpts> {
   /** How many of the newest entries the index lacks. */
   unsearched?: number;
-  /** By the request's id, as in a `RequestSummary`. */
-  payloadStarts?: Record<string, string>;
 }
 
 export interface AuditFilter {
-  /** Words that the request's payload has. */
+  /** Words in the contents of a request, a run or a job. */
   q?: string;
   agent?: string;
   action?: string;
