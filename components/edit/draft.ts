@@ -64,3 +64,8 @@ export function rebaseDraft(draft: Draft, base: string, current: string): (Rebas
     draft: draft.mode === "json" ? { mode: "json", text: writeValues(values, "") } : { mode: "fields", values },
   };
 }
+
+export function isDraftOf(draft: Draft, payload: string): boolean {
+  const [typed, stored] = [payloadOf(draft), readValues(payload)];
+  return "value" in typed && stored !== null && typed.value === writeValues(stored);
+}

@@ -16,7 +16,7 @@ export function EditLine({ preview, tooLate, onResume, onDiscard }: EditLineProp
   const unsent = tooLate ? "Your edit was not sent: the request was settled without it." : "Nothing is sent yet.";
   return (
     <div className="my-2.5 flex flex-wrap items-center gap-x-2 gap-y-1">
-      <p className="grow font-medium">{preview ? previewed : unsent}</p>
+      <p className={`grow font-medium ${tooLate ? "text-warn" : ""}`}>{preview ? previewed : unsent}</p>
       <div className="flex gap-2">
         {preview && (
           <Button size="sm" onClick={onResume}>

@@ -1,4 +1,5 @@
-import type { InputOf } from "@/components/shared/answers";
+import { reportSession } from "@/components/session/store";
+import { type InputOf, SESSION_ENDED } from "@/components/shared/answers";
 import type { Operations } from "@/lib/server/handle";
 
 export const QUESTIONS = [
@@ -15,7 +16,6 @@ export type Question = (typeof QUESTIONS)[number];
 export type AnswerTo<Name extends Question> = Awaited<ReturnType<Operations[Name]>>;
 
 const EXCUSES: Record<number, string> = {
-  401: "You are signed out. Sign in again; your draft is kept.",
   413: "This is too large: a policy may have 1 MiB, and a payload 4 MiB.",
 };
 
@@ -27,6 +27,10 @@ export async function ask<Name extends Question>(name: Name, input: InputOf<Name
     body: JSON.stringify(input),
   };
   const response = await fetch(`/policy/ask/${name}`, request).catch(() => undefined);
+  if (response?.status === 401) {
+    reportSession("ended");
+    return { ok: false, problem: SESSION_ENDED } as never;
+  }
   const answer = response?.ok && (await response.json().catch(() => undefined));
   const detail = EXCUSES[response?.status ?? 0] ?? "Holdpoint did not answer. Your draft is kept; try again.";
   return answer || ({ ok: false, problem: { code: "unavailable", status: 503, title: "No answer", detail } } as never);

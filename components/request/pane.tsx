@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, type RefObject, useEffectEvent, useLayoutEffect } from "react";
+import { isDraftOf } from "@/components/edit/draft";
 import { EditLine } from "@/components/edit/edit-line";
 import type { EditProps } from "@/components/edit/editable-call";
 import { previewOf } from "@/components/edit/use-edits";
@@ -53,6 +54,11 @@ export function Pane({ live, decider, scroller, unasked, hasBar, message, childr
   useLayoutEffect(() => (live ? () => forget() : undefined), [live]);
   useLayoutEffect(() => void (isOvertaken && forget()), [isOvertaken]);
 
+  // A decision whose answer was lost may have been recorded, with its note and its edit.
+  const isNoteUnsent = note.trim() !== "" && !request?.decisions.some((given) => given.note === note.trim());
+  const isEditSpent = request && editing && !waits && isDraftOf(editing.draft, request.payload);
+  useLayoutEffect(() => void (isEditSpent && controls.close(live.id)), [isEditSpent, controls, live]);
+
   function reviewEdit(): void {
     decider.forget();
     if (request && editing) controls.check(live, request, editing);
@@ -67,7 +73,7 @@ export function Pane({ live, decider, scroller, unasked, hasBar, message, childr
         <div className="mx-auto max-w-7xl px-4 wrap-anywhere sm:px-6">
           {problem && <ProblemNotice problem={problem} className="my-2.5" />}
           {fault && !problem && <ProblemNotice problem={{ detail: fault }} className="my-2.5" />}
-          {!bar && note.trim() && (
+          {!bar && isNoteUnsent && (
             <p className="my-2.5 max-h-32 overflow-y-auto whitespace-pre-wrap">
               <span className="font-medium">Your note was not sent:</span> {note}
             </p>

@@ -1,17 +1,10 @@
 import { refresh } from "next/cache";
-import { type Account, isSameAccount, type Refusal, type Reply } from "@/components/shared/answers";
+import { type Account, isSameAccount, type Refusal, type Reply, SESSION_ENDED } from "@/components/shared/answers";
 import type { UserActor } from "@/lib/model/types/identity";
 import { type Answer, holdpoint, type Operations } from "@/lib/server/handle";
 import { currentActor } from "./session";
 
 type Call<Value> = (operations: Operations, actor: UserActor) => Promise<Answer<Value>>;
-
-const SESSION_ENDED: Refusal = {
-  code: "unauthenticated",
-  status: 401,
-  title: "Not signed in",
-  detail: "Your session has ended.",
-};
 
 /** These refusals mean that the page showed something that is no longer so. */
 const OUTDATED_STATUSES = [403, 404, 409];

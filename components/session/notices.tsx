@@ -1,12 +1,12 @@
 "use client";
 
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { type Account, isSameAccount } from "@/components/shared/answers";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { SignInAgain } from "@/components/ui/refusal";
 import { useAccount } from "./account";
-import { setTabState, useTabState } from "./store";
+import { getTabState, setTabState, useTabState } from "./store";
 
 /** A refusal whose form has left the page, as it does when someone else has settled the matter first. */
 function FormlessRefusal(): ReactNode {
@@ -38,6 +38,12 @@ export function SessionNotices({ current }: { current: Account }): ReactNode {
   const { account, acknowledge } = useAccount();
   const sessionEnded = useTabState((state) => state.sessionEnded);
   const formSaysSo = useTabState(({ refused }) => refused?.problem.code === "unauthenticated");
+  const { email, role } = current;
+  useEffect(() => {
+    // A refusal that named the new account is outdated by the next change of account.
+    const named = getTabState().refused?.problem.account;
+    if (named && !isSameAccount({ email, role }, named)) setTabState({ refused: null });
+  }, [email, role]);
   return (
     <div className="flex flex-col gap-2 border-b bg-surface px-4 py-2 empty:hidden">
       {sessionEnded && !formSaysSo && (

@@ -12,6 +12,13 @@ export type Refusal = Extract<Answer<unknown>, { ok: false }>["problem"] & { acc
 /** What a server action answers. */
 export type Reply<Value> = { ok: true; value: Value } | { ok: false; problem: Refusal };
 
+export const SESSION_ENDED: Refusal = {
+  code: "unauthenticated",
+  status: 401,
+  title: "Not signed in",
+  detail: "Your session has ended.",
+};
+
 export function isSameAccount(account: Account, other: Account | undefined): boolean {
   return account.email === other?.email && account.role === other.role;
 }

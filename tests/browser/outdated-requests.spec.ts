@@ -172,6 +172,24 @@ test("F8, F9: an edit or a Reject that comes too late is said not to count, and 
   await expectTidy(page);
 });
 
+test("F9: an edit and a note whose answer was lost are not called unsent", async ({
+  agent,
+  reviewer: page,
+  browserErrors,
+}) => {
+  browserErrors.allow(/ERR_FAILED/);
+  await visit(page, (await agent.submit({ action: "transfer", payload: { amount: 50 } })).url);
+  await button(page, "Edit").click();
+  await field(page, "amount").fill("5");
+  await noteField(page).fill("Too much.");
+  await button(page, "Review edit").click();
+  await expect(page.getByText("Your edit is ready")).toBeVisible();
+  await page.route(page.url(), (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await approveButton(page).click();
+  await expect(page.getByText("Approved by reviewer@example.com")).toBeVisible();
+  await expect(page.getByText(/not sent|never sent/)).toHaveCount(0);
+});
+
 test("F10: an open edit of the memo keeps the IBAN that a colleague has corrected", async ({
   bank,
   agent,

@@ -1,0 +1,62 @@
+import { describe, expect, test } from "vitest";
+import { operationsFor } from "@/lib/server/operations";
+import { ENGINES } from "@/tests/support/engines";
+import { startGate } from "@/tests/support/gate";
+
+const POLICY = "jobs: {report: {agent: support, every: 1d}}";
+
+/** `page` calls an operation as an admin's page does. `refuses` expects a refusal that leaves no trace in the log. */
+async function startPages(engine) {
+  const world = await startGate(engine, { policy: POLICY });
+  const { actor } = await world.addUser("owner@example.com", "admin");
+  const operations = operationsFor(world.gate, () => {});
+  async function page(name, input = undefined) {
+    const answer = await operations[name](actor, input);
+    expect(answer, name).toMatchObject({ ok: true });
+    return answer.value;
+  }
+  async function refuses(name, input, detail) {
+    const before = await page("listAudit", {});
+    expect(await operations[name](actor, input), name).toMatchObject({
+      problem: { status: 409, code: "stale_view", detail: expect.stringContaining(detail) },
+    });
+    expect((await page("listAudit", {})).items).toEqual(before.items);
+  }
+  return { ...world, page, refuses };
+}
+
+describe.each(ENGINES)("changes from an outdated page on %s", (engine) => {
+  test("F11: an agent's scope and keys change only as they were shown", async () => {
+    const { page, refuses } = await startPages(engine);
+    const name = "support";
+    const shown = { scope: [], when: "", dryRun: false };
+    await page("changeAgent", { name, scope: ["ticket.*"], shown });
+    await refuses("changeAgent", { name, scope: [], dryRun: true, shown }, "ticket.*");
+
+    const keyShown = async () => ({ prefix: (await page("listAgents"))[0].prefix });
+    const first = await keyShown();
+    await page("rotateKey", { name, shown: first });
+    for (const operation of ["rotateKey", "revokeAgent"]) await refuses(operation, { name, shown: first }, "new key");
+    await page("revokeAgent", { name, shown: await keyShown() });
+  });
+
+  test("F11: a person is changed, reset, revoked or given a token only in the role that was shown", async () => {
+    const { page, refuses, reviewer } = await startPages(engine);
+    const { email } = reviewer;
+    const shown = { role: "reviewer", state: "invited" };
+    await page("changeRole", { email, role: "admin", shown });
+    await refuses("changeRole", { email, role: "auditor", shown }, "changed to admin");
+    for (const operation of ["addToken", "resetPassword", "revokeUser"]) {
+      await refuses(operation, { email, shown }, "changed to admin");
+      await page(operation, { email, shown: { ...shown, role: "admin" } });
+    }
+  });
+
+  test("F11: a ping URL that a colleague has just renewed is not renewed unseen", async () => {
+    const { page, refuses } = await startPages(engine);
+    const name = "report";
+    const first = await page("renewPingUrl", { name });
+    await page("renewPingUrl", { name, shown: first });
+    await refuses("renewPingUrl", { name, shown: first }, "renewed");
+  });
+});
