@@ -139,7 +139,7 @@ command(channel, "test <name>", "send a test message now", channels("channelTest
 const audit = group("audit", "export and verify the audit log");
 command(audit, "export", "write the log to standard output", audits("auditExport"))
   .addOption(new Option("--format <format>").choices(["jsonl", "csv"]).default("jsonl"))
-  .option("-q, --q <text>", "only requests whose payload has these words")
+  .option("-q, --q <text>", "only requests, runs and jobs whose contents have these words")
   .option("--agent <name>")
   .option("--action <name>")
   .option("--person <email>")
@@ -167,6 +167,21 @@ command(audit, "checkpoint", "sign the log as it stands, and print the checkpoin
 command(program, "erase <id>", "erase the contents of a request that has ended", erasure("erase"))
   .option("--run", "also erase the input, steps and output of its run")
   .option("--yes", "do not ask first");
+command(program, "erase-run <name>", "erase what a run has reported", erasure("eraseRunCommand"))
+  .option("--agent <name>", "needed if several agents have a run of this name")
+  .option("--yes", "do not ask first");
+command(
+  program,
+  "erase-search <words>",
+  "erase every request and run that has these words",
+  erasure("eraseSearchCommand"),
+)
+  .option("--agent <name>")
+  .option("--action <name>")
+  .option("--from <date>", "such as 2027-01-31, in UTC")
+  .option("--to <date>", "inclusive")
+  .option("--digest <digest>", "erase the hits that an earlier call showed, without asking")
+  .option("--yes", "erase whatever is found, without asking");
 command(program, "compact", "rewrite the SQLite file with only what it still holds", erasure("compact"));
 
 command(program, "pause", "block new requests and start nothing", installation("pause")).option(
