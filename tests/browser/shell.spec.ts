@@ -48,7 +48,7 @@ test("the first tab stop skips the header", async ({ auditor }) => {
   await expect(auditor.getByRole("link", { name: "Skip to content" })).toBeInViewport();
   await auditor.keyboard.press("Enter");
   await auditor.keyboard.press("Tab");
-  await expect(auditor.getByLabel("Search payloads")).toBeFocused();
+  await expect(auditor.getByLabel("Search requests and runs")).toBeFocused();
 });
 
 test("without its database a page says so, and the session outlasts the fault", async ({
