@@ -44,7 +44,7 @@ export function Heartbeat({ heartbeat }: Pick<Channels, "heartbeat">): ReactNode
               stop.
             </p>
           </div>
-          <CodeBlock label="A heartbeat in policy.yaml" text={EXAMPLE} />
+          <CodeBlock label="A heartbeat in the policy" text={EXAMPLE} />
         </>
       )}
     </section>

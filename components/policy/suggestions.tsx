@@ -90,7 +90,7 @@ export function Suggestions({ draft, text, onEdit }: SuggestionsProps): ReactNod
     const busy = operation.busy || (!fresh && justAdded.length === 0);
     if (personalFields.length > 0 && !busy)
       return (
-        <Confirm verb="Add to draft" subject={`the rule ${rule.id}`} variant="primary" run={add} onDone={onDone}>
+        <Confirm verb="Add" subject={`${rule.id} to your draft`} variant="primary" run={add} onDone={onDone}>
           The rule spells out {personalFields.join(", ")}, which may be personal data. Once it is saved, it stays in the
           policy's history and the audit log for good. Neither retention nor an erasure removes it.
         </Confirm>

@@ -12,7 +12,6 @@ import { showPolicy } from "@/lib/operations/policies/show";
 import { type CaseResult, readCases, runCase } from "@/lib/policy/cases";
 import { compilePolicy } from "@/lib/policy/compile";
 import { policySchema } from "@/lib/policy/json-schema";
-import { maskPolicy } from "@/lib/policy/mask";
 import { listWarnings, type Surroundings } from "@/lib/policy/warnings";
 import type { Gate } from "@/lib/records/gate";
 import { loadSurroundings } from "@/lib/records/policies/surroundings";
@@ -48,7 +47,7 @@ async function findSurroundings(): Promise<Surroundings> {
 export async function policyCheck(file: string): Promise<Output> {
   const text = await readPolicy(file);
   const policy = compilePolicy(text);
-  const warnings = listWarnings({ text, maskedText: maskPolicy(text, policy), policy }, await findSurroundings());
+  const warnings = listWarnings(text, policy, await findSurroundings());
   const json = { ok: true, rules: policy.rules.length, connectors: policy.connectors.size };
   const summary = `The policy is valid. Rules: ${json.rules}; connectors: ${json.connectors}.`;
   return {

@@ -3,19 +3,13 @@ import { shorten } from "@/lib/model/json";
 import type { PolicyChange } from "@/lib/model/types/policy";
 import { listEntries, type Settings } from "./entries";
 import { type Masks, masksOf } from "./mask";
-import type { Connections } from "./policy";
-import { Source } from "./source";
+import type { Policy } from "./policy";
 
 const MAX_DETAILS = 8;
 const MAX_VALUE_LENGTH = 120;
 const REMOVALS_FIRST: PolicyChange["kind"][] = ["removed", "changed", "added"];
 const GUARD = /^(setting |settings of the agent \S+ )(breaker|injection)\b/;
 const LIMIT_MAX = /^(limit .+ max|settings of the agent \S+ limits\..+)$/;
-
-export interface Version {
-  text: string;
-  policy: Connections;
-}
 
 function showValue(value: unknown, masks: Masks): string {
   if (value === undefined) return "not set";
@@ -35,10 +29,9 @@ function warnOf(setting: string, value: unknown, masks: Masks, isRollback: boole
 }
 
 /** Every entry that the draft adds, removes or changes, with its credentials masked. The gravest come first. */
-export function listChanges(current: Version, draft: Version, isRollback: boolean): PolicyChange[] {
-  if (current.text === draft.text) return [];
-  const [older, newer] = [listEntries(new Source(current.text).value), listEntries(new Source(draft.text).value)];
-  const masks = new Map([...masksOf(current.policy), ...masksOf(draft.policy)]);
+export function listChanges(current: Policy, draft: Policy, isRollback: boolean): PolicyChange[] {
+  const [older, newer] = [listEntries(current.file), listEntries(draft.file)];
+  const masks = new Map([...masksOf(current), ...masksOf(draft)]);
 
   function compare(entry: string, before: Settings | undefined, after: Settings): PolicyChange | [] {
     const keys = [...new Set([...(before?.keys() ?? []), ...after.keys()])].filter(

@@ -96,6 +96,7 @@ function compileFile(source: Source, file: Record<string, unknown>): Policy {
   const undeclared = undeclaredActions({ connectors, answerConditions });
 
   return {
+    file,
     defaultEffect: settings?.default ?? "hold",
     expireAfterMs: settings?.expireAfter ?? null,
     maxPending: settings?.maxPending ?? 1000,

@@ -26,11 +26,11 @@ export function compileKept(text: string): Policy {
 }
 
 /** A stored text that this version cannot compile counts as empty, so that it can still be replaced. */
-export function compileOrEmpty(text: string): { text: string; policy: Policy } {
+export function compileOrEmpty(text: string): Policy {
   try {
-    return { text, policy: compileKept(text) };
+    return compileKept(text);
   } catch (error) {
-    if (error instanceof Problem) return { text: "", policy: compilePolicy("") };
+    if (error instanceof Problem) return compilePolicy("");
     throw error;
   }
 }

@@ -10,6 +10,8 @@ import type { Job } from "./read-jobs";
 
 /** A compiled policy. It holds functions, so a thread compiles its own from the text. */
 export interface Policy extends Notifications {
+  /** What the YAML says, before any defaults. */
+  file: Record<string, unknown>;
   defaultEffect: "hold" | "block";
   /** Infinity for `never`, null when the file does not say; likewise on actions and rules. */
   expireAfterMs: number | null;

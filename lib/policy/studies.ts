@@ -25,7 +25,7 @@ import { compileScope } from "./scope";
 import { findUnboundSecrets, type SecretUse } from "./secret-bindings";
 import { Source } from "./source";
 import { traitsOf } from "./traits";
-import { hasExposedCredential, listWarnings, type Surroundings } from "./warnings";
+import { hasKnownToken, listWarnings, type Surroundings, type Warning } from "./warnings";
 
 // The editor's work on a policy's text. It can take seconds, so each study takes and returns plain data, and a server
 // runs it on another thread.
@@ -44,6 +44,7 @@ export interface Trust {
 
 /** `trust` is null on the command line. */
 type Checked = Texts & { trust: Trust | null };
+type Unbound = UnboundSecret & Pick<SecretUse, "path">;
 type Retention = Record<"from" | "to", Policy["retention"]>;
 
 interface Batch extends Texts {
@@ -79,11 +80,11 @@ function newCommand({ text, currentText }: Omit<Texts, "baseText">): { name: str
   return { name, why };
 }
 
-function findUnbound(policy: Policy, { currentText, trust }: Checked): (UnboundSecret & Pick<SecretUse, "path">)[] {
+function findUnbound(policy: Policy, { currentText, trust }: Checked): Unbound[] {
   if (!trust) return [];
-  const inForce = compileOrEmpty(currentText).policy;
+  const inForce = compileOrEmpty(currentText);
   if (findUnboundSecrets(policy, [inForce]).length === 0) return [];
-  return findUnboundSecrets(policy, [inForce, compileOrEmpty(trust.commandLineText).policy]).map((use) => {
+  return findUnboundSecrets(policy, [inForce, compileOrEmpty(trust.commandLineText)]).map((use) => {
     const { name, origin, place, path } = use;
     const isSet = trust.secretNames.includes(name);
     const remedy = isSet ? "type its value again when you save, or use" : "that takes";
@@ -92,8 +93,12 @@ function findUnbound(policy: Policy, { currentText, trust }: Checked): (UnboundS
   });
 }
 
+function toWarning({ path, why }: Unbound): Warning {
+  return { path, message: why };
+}
+
 function compareRetention(policy: Policy, currentText: string): Retention {
-  return { from: compileOrEmpty(currentText).policy.retention, to: policy.retention };
+  return { from: compileOrEmpty(currentText).retention, to: policy.retention };
 }
 
 export const STUDIES = {
@@ -115,16 +120,13 @@ export const STUDIES = {
   preview(
     input: Checked & { surroundings: Surroundings },
   ): Omit<PolicyPreview, "version" | "retentionCut"> & { retention: Retention } {
-    const text = wholeText(input);
-    const policy = compileKept(text);
+    const policy = compileDraft(input);
+    const unbound = findUnbound(policy, input);
     const isRollback = input.baseText !== input.currentText;
     return {
-      changes: listChanges(compileOrEmpty(input.currentText), { text, policy }, isRollback),
-      unboundSecrets: findUnbound(policy, input).map(({ path, ...secret }) => secret),
-      warnings: listWarnings(
-        { text: input.text, maskedText: maskPolicy(input.text, policy), policy },
-        input.surroundings,
-      ),
+      changes: listChanges(compileOrEmpty(input.currentText), policy, isRollback),
+      unboundSecrets: unbound.map(({ path, ...secret }) => secret),
+      warnings: listWarnings(input.text, policy, input.surroundings, unbound.map(toWarning)),
       retention: compareRetention(policy, input.currentText),
     };
   },
@@ -137,12 +139,11 @@ export const STUDIES = {
       refuseEmpty(text);
       const policy = compileDraft(texts);
       const command = newCommand({ ...texts, text: wholeText(texts) });
-      const maskedText = maskPolicy(text, policy);
-      const unbound = findUnbound(policy, texts).map(({ path, why }) => ({ path, message: why }));
+      const unbound = findUnbound(policy, texts).map(toWarning);
       return {
         faults: command ? [{ line: new Source(text).lineOf(["connectors", command.name]), message: command.why }] : [],
-        warnings: listWarnings({ text, maskedText, policy }, texts.surroundings, unbound),
-        showsCredentials: maskedText !== text || hasExposedCredential(maskedText),
+        warnings: listWarnings(text, policy, texts.surroundings, unbound),
+        showsCredentials: hasKnownToken(text) || maskPolicy(text, policy) !== text,
       };
     } catch (error) {
       if (!(error instanceof Problem)) throw error;

@@ -2,6 +2,7 @@ import { secretNames } from "@/lib/calls/credentials";
 import { findKnownFormats } from "@/lib/guards/credentials/formats";
 import { counted } from "@/lib/messages/text";
 import type { LineMessage } from "@/lib/model/types/policy";
+import { maskPolicy } from "./mask";
 import { matchesName } from "./names";
 import type { Policy } from "./policy";
 import { listConnectors } from "./secret-bindings";
@@ -121,12 +122,15 @@ function* checkApprovers({ rules }: Policy, approvers: string[]): Generator<Warn
   }
 }
 
-export function hasExposedCredential(maskedText: string): boolean {
-  return !findKnownFormats(maskedText).next().done;
+/** Whether the text has a token of a well-known format. */
+export function hasKnownToken(text: string): boolean {
+  return !findKnownFormats(text).next().done;
 }
 
 /** Credentials that the masked text still shows, because they stand where Holdpoint expects none. */
-function findExposedCredentials(maskedText: string): LineMessage[] {
+function findExposedCredentials(text: string, policy: Policy): LineMessage[] {
+  if (!hasKnownToken(text)) return [];
+  const maskedText = maskPolicy(text, policy);
   return [...findKnownFormats(maskedText)].slice(0, MAX_WARNINGS).map(({ start, kind }) => ({
     line: maskedText.slice(0, start).split(/\r\n?|\n/).length,
     message: `This looks like a credential (${kind}), and everyone who can read the policy or the call sees it. Put it in a connector, as \${secret.NAME}.`,
@@ -135,7 +139,8 @@ function findExposedCredentials(maskedText: string): LineMessage[] {
 
 /** The warnings about a policy that has no faults, by line. `text` is as it was typed; `more` are the caller's own. */
 export function listWarnings(
-  { text, maskedText, policy }: { text: string; maskedText: string; policy: Policy },
+  text: string,
+  policy: Policy,
   surroundings: Surroundings,
   more: Warning[] = [],
 ): LineMessage[] {
@@ -147,7 +152,7 @@ export function listWarnings(
     ...checkActions(policy, surroundings),
     ...(names ? [...checkAgents(policy, names.agents), ...checkApprovers(policy, names.approvers)] : []),
   ];
-  const exposed = findExposedCredentials(maskedText);
+  const exposed = findExposedCredentials(text, policy);
   if (found.length === 0) return exposed;
   const source = new Source(text);
   const listed = found.slice(0, MAX_WARNINGS).map(({ path, message }) => ({ line: source.lineOf(path), message }));

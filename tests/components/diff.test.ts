@@ -59,3 +59,10 @@ test("parts are bounded and hold every row in order", () => {
   expect(parts.flat()).toEqual(rows);
   expect(Math.max(...parts.map((part) => part.length))).toBe(400);
 });
+
+test("F46: one changed line in a very long text is shown as one", () => {
+  const before = Array.from({ length: 20_000 }, (_, line) => `line ${line}`).join("\n");
+  const lines = compareLines(before, before.replace("line 9000\n", "changed\n"));
+  expect(lines.filter(({ kind }) => kind !== "same").map(({ text }) => text)).toEqual(["line 9000", "changed"]);
+  expect(without("added", lines)).toBe(before);
+});

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { STUDIES } from "@/lib/policy/studies";
 import { ENGINES } from "@/tests/support/engines";
 import { WITH_CREDENTIALS } from "./credentials";
 import { startEditor } from "./support";
@@ -92,4 +93,15 @@ describe.each(ENGINES)("versions of the policy on %s", (engine) => {
       detail: expect.stringContaining("The payload: Not valid JSON at line 1"),
     });
   });
+});
+
+test("F46: showing a policy compiles none of its actions, and masks a version only once", async () => {
+  const text = `${WITH_CREDENTIALS}maxPending: 46\n`;
+  const uncompilable = text.replace("{ connector: crm,", "{ schema: { type: nothing }, connector: crm,");
+  expect(STUDIES.mask({ text: uncompilable })).not.toContain("hidden");
+
+  const { editor, gate } = await startEditor("sqlite", text);
+  await editor.showPolicy();
+  gate.studyApart = () => expect.unreachable();
+  expect((await editor.showPolicy()).text).toContain("Bearer [redacted]");
 });
