@@ -27,6 +27,8 @@ export interface Gate {
   rates: KeyRates;
   /** Takes room for a call if the connector has some and nothing waits for it. Only a server has workers. */
   reserve?(connector: Connector): Slot | undefined;
+  /** Logs an error that reaches no caller. Only a server has a log. */
+  logError?(error: unknown): void;
   /** Does chores on another thread. The built server has one. */
   choreApart?: Apart;
   /** Works on a policy's draft on another thread. The built server has one. */

@@ -40,6 +40,7 @@ function isRowError(error: unknown): boolean {
 }
 
 async function setAside(gate: Gate, work: string, error: unknown): Promise<void> {
+  gate.logError?.(new Error(`Holdpoint could not ${work}. ${(error as Error).stack}`));
   const { channels } = (await gate.config.current()).policy;
   await gate.store.write(async (tx) => {
     const at = gate.now();
@@ -104,7 +105,7 @@ export async function processRows<Row>(gate: Gate, { find, trim, describe, run }
 }
 
 export interface LogTask<Result> {
-  /** What it does with an entry, as in "count the usage of". */
+  /** What it does with an entry, as in "count the usage in". */
   verb: string;
   /** Works on the entries after its cursor, up to this one at most, and moves the cursor. */
   run(upTo: number): Promise<Result>;

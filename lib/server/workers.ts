@@ -32,6 +32,7 @@ export class Workers {
 
   constructor(gate: Gate, report: (error: unknown) => void) {
     this.#gate = gate;
+    gate.logError = report;
     this.#calls = new Tasks(report);
     this.#rounds = new Tasks(report);
     this.#dispatcher = new Dispatcher(gate, this.#calls, report);

@@ -1,6 +1,8 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Problem } from "@/lib/model/problem";
+import * as searchTerms from "@/lib/model/search-terms";
 import { DAY, HOUR, MINUTE } from "@/lib/model/time";
+import { applyRetention } from "@/lib/operations/erasure/retain";
 import { escalateOverdue } from "@/lib/operations/execution/escalate";
 import { sweepDeadlines } from "@/lib/operations/execution/sweep";
 import { inspectInstallation } from "@/lib/operations/installation/inspect";
@@ -8,8 +10,10 @@ import { setPaused } from "@/lib/operations/installation/set-paused";
 import { collectNews } from "@/lib/operations/notify/collect";
 import { foldUsage } from "@/lib/operations/usage/fold";
 import { processRows } from "@/lib/records/quarantine";
+import { indexLog } from "@/lib/records/search/index-log";
 import { startJobs } from "@/tests/jobs/support";
 import { startChannels } from "@/tests/notify/support";
+import { search } from "@/tests/search/support";
 import { ENGINES } from "@/tests/support/engines";
 import { CLI, startGate } from "@/tests/support/gate";
 import { eventually, withoutWorkers } from "./world";
@@ -21,6 +25,8 @@ async function setAside({ gate }) {
   const findings = await inspectInstallation(gate, CLI, { addressIsSet: false });
   return findings.filter(({ check }) => check === "set aside").map(({ result, detail }) => `${result}: ${detail}`);
 }
+/** The errors that the server has logged, which a test must expect. */
+const takeLog = ({ faults }) => faults.splice(0).join("\n");
 const statusOf = async ({ gate }, { id }) => (await gate.store.read.request(id)).status;
 
 describe.each(ENGINES)("a row that cannot be read on %s", (engine) => {
@@ -56,7 +62,7 @@ describe.each(ENGINES)("a row that cannot be read on %s", (engine) => {
         expect([await statusOf(world, damaged), await setAside(world)]).toEqual(["completed", []]);
       });
       expect(crm.received).toHaveLength(2);
-      world.faults.length = 0;
+      expect(takeLog(world)).toContain(damaged.id);
     },
   );
 
@@ -79,6 +85,7 @@ describe.each(ENGINES)("a row that cannot be read on %s", (engine) => {
     await sweepDeadlines(world.gate);
     expect(await statusOf(world, sound)).toBe("expired");
     expect(await setAside(world)).toEqual([expect.stringContaining(`expire the request ${damaged.id}`)]);
+    expect(takeLog(world)).toContain(damaged.id);
   });
 
   test("F35: other jobs are still watched", async () => {
@@ -90,6 +97,7 @@ describe.each(ENGINES)("a row that cannot be read on %s", (engine) => {
     await world.minutes(11);
     expect(await world.story()).toEqual(["failed:run-of-sound"]);
     expect(await setAside(world)).toEqual([expect.stringContaining("check the run of the job gone")]);
+    expect(takeLog(world)).toContain("job gone");
   });
 
   test("F35: the entries around a damaged one are still announced and counted", async () => {
@@ -101,10 +109,11 @@ describe.each(ENGINES)("a row that cannot be read on %s", (engine) => {
     expect((await world.news()).sort()).toEqual(["3 requests need approval", SET_ASIDE]);
     expect(await setAside(world)).toEqual([expect.stringMatching(/notifications for audit entry \d+/)]);
 
-    await sql(`update audit set type = 'run.step' where seq = ${seqOf(damaged)}`);
+    await sql(`update audit set type = 'request.failed', outcome = 'failed' where seq = ${seqOf(damaged)}`);
     const { seq } = await gate.store.read.state();
     await foldUsage(gate);
-    expect(await gate.store.read.usageCursor()).toBe(seq);
+    expect(await gate.store.read.usageCursor()).toBeGreaterThanOrEqual(seq);
+    expect(takeLog(world)).toContain("count the usage in audit entry");
   });
 
   test("F35: a damaged message does not block its channel", async () => {
@@ -115,6 +124,34 @@ describe.each(ENGINES)("a row that cannot be read on %s", (engine) => {
     await world.sql("update outbox set draft = '{'");
     expect(await world.news()).toEqual([SET_ASIDE]);
     expect(await world.view()).toMatchObject({ state: "ok", waiting: [] });
+    expect(takeLog(world)).toContain("to the channel webhook");
+  });
+
+  test("F35: the requests around a damaged one are still indexed, and erased in time", async () => {
+    withoutWorkers();
+    const world = await startGate(engine, { policy: "default: block\nretention: {payloads: 1d}" });
+    const { gate, agent } = world;
+    const [damaged, sound] = [
+      await agent.submit({ action: "a", payload: { name: "Ann" } }),
+      await agent.submit({ action: "a", payload: { name: "Bob" } }),
+    ];
+    // No stored text is known to make the indexer throw, so this stands in for a bug in it.
+    const { pieceTerms } = searchTerms;
+    const spy = vi.spyOn(searchTerms, "pieceTerms").mockImplementation((json, place) => {
+      if (json.includes("Ann")) throw new RangeError("Too long");
+      return pieceTerms(json, place);
+    });
+    onTestFinished(() => spy.mockRestore());
+    await indexLog(gate, () => true);
+    expect(takeLog(world)).toContain("index audit entry");
+    expect((await search(world.reviewer, "Bob")).items).toHaveLength(1);
+    spy.mockRestore();
+
+    await world.sql(`update audit set type = 'run.tainted', request = null, data = '{' where seq = ${seqOf(damaged)}`);
+    world.clock.advance(2 * DAY);
+    await applyRetention(gate);
+    expect((await agent.read(sound.id)).erased).toContain("payload");
+    expect(takeLog(world)).toContain("apply the retention of payloads to audit entry");
   });
 });
 

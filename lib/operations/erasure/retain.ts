@@ -1,10 +1,12 @@
 import type { AuditRow, RequestRow } from "@/db/rows";
+import type { Tx } from "@/db/writer";
 import { PARTS } from "@/lib/model/erasure";
 import { SYSTEM } from "@/lib/model/permissions";
 import { HOUR } from "@/lib/model/time";
 import type { Part } from "@/lib/model/types/erasure";
 import { erase, isErasable, isReport } from "@/lib/records/erasure/erase";
 import type { Gate } from "@/lib/records/gate";
+import { processEntries } from "@/lib/records/quarantine";
 import { fitting } from "@/lib/records/requests/load";
 
 /** These bound how long one slice holds the lock. */
@@ -31,6 +33,29 @@ async function eraseSlice(gate: Gate, part: Part): Promise<boolean> {
   const oldest = await q.entryAfter(after);
   if (!oldest || oldest.at > cutoff - (isFull ? 0 : slackOf(keepMs))) return false;
 
+  const last = Math.min((before ?? Infinity) - 1, oldest.seq + ENTRIES_PER_SLICE - 1);
+  await processEntries(
+    gate,
+    { after: oldest.seq - 1, upTo: last },
+    {
+      verb: `apply the retention of ${part} to`,
+      run: (upTo) => eraseEntries(gate, part, { after, before: upTo + 1 }),
+      skip: (seq) => gate.store.write((tx) => advance(tx, part, seq)),
+    },
+  );
+  return true;
+}
+
+async function advance(tx: Tx, part: Part, upTo: number): Promise<void> {
+  await tx.q.saveErasureMark(part, Math.max(upTo, await tx.q.erasureMark(part)));
+}
+
+async function eraseEntries(
+  gate: Gate,
+  part: Part,
+  { after, before }: { after: number; before: number },
+): Promise<void> {
+  const q = gate.store.read;
   const due = await q.entries({ after, before }, "oldest", ENTRIES_PER_SLICE);
   const rows = await q.requestsBySeq(due.flatMap(({ request }) => request ?? []));
   const endedBy = ({ request, seq }: AuditRow): RequestRow | undefined => {
@@ -46,9 +71,8 @@ async function eraseSlice(gate: Gate, part: Part): Promise<boolean> {
     parts: [part],
     actor: SYSTEM,
     entry: { type: "retention.erased" },
-    also: async (tx) => tx.q.saveErasureMark(part, Math.max(upTo, await tx.q.erasureMark(part))),
+    also: (tx) => advance(tx, part, upTo),
   });
-  return true;
 }
 
 /** Erases what the policy no longer keeps, for as long as `goOn` says so. */

@@ -3,6 +3,7 @@ import type { SearchCursor } from "@/db/queries/search";
 import type { IndexedPiece } from "@/db/search-index";
 import { Problem } from "@/lib/model/problem";
 import type { Gate } from "@/lib/records/gate";
+import { processEntries } from "@/lib/records/quarantine";
 import { fitting } from "@/lib/records/requests/load";
 import { piecesOf, slicesOf } from "./pieces";
 
@@ -50,7 +51,7 @@ export async function indexLog(gate: Gate, goOn: () => boolean | Promise<boolean
     const erasure = await q.erasureMark("latest");
     let cursor = await q.searchCursor();
     if (stopped || cursor.seq >= end) return Math.max(0, end - cursor.seq);
-    for await (const { slice, to } of slicesAfter(q, cursor, end)) {
+    const store = async (slice: IndexedPiece[], to: SearchCursor): Promise<boolean> => {
       const stored = await gate.store.write(async (tx) => {
         const { seq, pieces } = await tx.q.searchCursor();
         if (seq !== cursor.seq || pieces !== cursor.pieces || (await tx.q.erasureMark("latest")) !== erasure)
@@ -61,8 +62,24 @@ export async function indexLog(gate: Gate, goOn: () => boolean | Promise<boolean
       });
       cursor = to;
       stopped = !(await goOn());
-      if (stopped || !stored) break;
-    }
+      return stored && !stopped;
+    };
+    const start = cursor;
+    await processEntries(
+      gate,
+      { after: start.seq, upTo: Math.min(end, start.seq + ENTRIES_PER_READ) },
+      {
+        verb: "index",
+        async run(upTo) {
+          // A step that failed half-way has moved the cursor, and the next round narrows down from there.
+          if (cursor !== start) return;
+          for await (const { slice, to } of slicesAfter(q, start, upTo)) if (!(await store(slice, to))) break;
+        },
+        async skip(seq) {
+          if (cursor === start) await store([], { seq, pieces: 0 });
+        },
+      },
+    );
   }
 }
 
