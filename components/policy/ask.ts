@@ -1,16 +1,7 @@
 import { reportSession } from "@/components/session/store";
 import { type InputOf, SESSION_ENDED } from "@/components/shared/answers";
 import type { Operations } from "@/lib/server/handle";
-
-export const QUESTIONS = [
-  "checkDraft",
-  "tryCall",
-  "previewDraft",
-  "replayDraft",
-  "mergeDraft",
-  "suggestRules",
-  "addRule",
-] as const;
+import type { QUESTIONS } from "./questions";
 
 export type Question = (typeof QUESTIONS)[number];
 export type AnswerTo<Name extends Question> = Awaited<ReturnType<Operations[Name]>>;

@@ -1,5 +1,5 @@
 import { answerRead } from "@/app/(desk)/inbox/read";
-import { QUESTIONS } from "@/components/policy/ask";
+import { QUESTIONS } from "@/components/policy/questions";
 import { holdpoint } from "@/lib/server/handle";
 
 /** The largest policy and payload, once they are escaped. */
