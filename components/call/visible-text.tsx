@@ -1,4 +1,5 @@
 import { Fragment, type ReactNode } from "react";
+import { MASK } from "@/components/credentials/masks";
 import { splitAtPadding } from "./blank-space";
 import { describeHidden, piecesOf } from "./characters";
 
@@ -15,9 +16,30 @@ export function Mark({ title, children }: { title: string; children: ReactNode }
   );
 }
 
+/** No text from outside can give itself this look. */
+function withMasksMarked(text: string): ReactNode {
+  if (!text.includes("[masked ")) return text;
+  let start = 0;
+  // Splitting on a group leaves the masks at the odd places.
+  return text.split(MASK).map((part, place) => {
+    start += part.length;
+    if (place % 2 === 0) return part;
+    return (
+      <span
+        key={start}
+        dir="ltr"
+        title="A credential that Holdpoint has masked"
+        className="rounded-sm border bg-sunken box-decoration-clone px-0.5 font-mono text-[0.6875rem] font-normal text-ink"
+      >
+        {part}
+      </span>
+    );
+  });
+}
+
 function withHiddenNamed(whole: string, code: boolean): ReactNode {
   return Array.from(piecesOf(whole, code), ({ kind, start, text }) => {
-    if (kind === "plain") return text;
+    if (kind === "plain") return <Fragment key={start}>{withMasksMarked(text)}</Fragment>;
     if (kind === "rtl") return <bdi key={start}>{text}</bdi>;
     return (
       <Mark key={start} title="Invisible in the original">

@@ -3,11 +3,7 @@ export const MASK = /(\[masked [A-Za-z ]{1,30} #[\da-f]{6}\])/;
 
 const IMITATION = "[not a mask, sent as text: ";
 
-export function hasMask(...texts: (string | null | undefined)[]): boolean {
-  return texts.some((text) => MASK.test(text ?? ""));
-}
-
 /** Whether the text is not the stored one, so that an edit cannot start from it. */
 export function isAltered(text: string): boolean {
-  return hasMask(text) || text.includes(IMITATION);
+  return MASK.test(text) || text.includes(IMITATION);
 }

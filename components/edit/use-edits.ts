@@ -11,17 +11,18 @@ export const CHANGED_MEANWHILE = "Not approved: the request changed meanwhile. Y
 /** An open edit. It can be approved only while it has a `preview`, and any typing drops that. */
 export interface Editing {
   draft: Draft;
-  /** The payload that the draft began at. */
+  /** The payload that the draft began at, as the request showed it. */
   base: string;
-  /** `digest` is that of the request that the preview was made against. */
-  preview?: EditPreview & { digest: string };
+  /** `digest` is that of the request that the preview was made against. `edit` is the payload without masks. */
+  preview?: EditPreview & { digest: string; edit: string };
   checking?: boolean;
   fault?: { detail: string };
 }
 
 /** These stay the same from one render to the next. */
 export interface EditControls {
-  open: (request: Pick<RequestView, "id" | "payload">) => void;
+  /** `revealed` is the payload with its credentials, if the request shows masks. */
+  open: (request: Pick<RequestView, "id" | "payload">, revealed?: string) => void;
   type: (id: string, draft: Draft) => void;
   switchMode: (id: string, draft: Draft) => void;
   check: (live: LiveReview, shown: RequestView, editing: Editing) => Promise<void>;
@@ -55,7 +56,8 @@ function controlsOf(setEdits: (change: (all: Edits) => Edits) => void): EditCont
     setEdits((all) => (all[id] ? { ...all, [id]: change(all[id]) } : all));
   const set = (id: string, next: Omit<Editing, "base">): void => update(id, ({ base }) => ({ base, ...next }));
   return {
-    open: ({ id, payload }) => setEdits((all) => ({ ...all, [id]: { draft: draftOf(payload), base: payload } })),
+    open: ({ id, payload }, revealed = payload) =>
+      setEdits((all) => ({ ...all, [id]: { draft: draftOf(revealed), base: payload } })),
     type: (id, draft) => set(id, { draft }),
     switchMode(id, draft) {
       const other = inOtherMode(draft);
@@ -69,7 +71,7 @@ function controlsOf(setEdits: (change: (all: Edits) => Edits) => void): EditCont
       set(id, { draft, checking: true });
       const reply = await reach(previewEdit({ id, digest, payload: payload.value }));
       let checked: Editing = reply.ok
-        ? { draft, base, preview: { ...reply.value, digest } }
+        ? { draft, base, preview: { ...reply.value, digest, edit: payload.value } }
         : { draft, base, fault: reply.problem };
       if (!reply.ok && reply.problem.status === 409) await live.reload();
       if (!reply.ok && reply.problem.code === "stale_digest")
@@ -110,7 +112,7 @@ export function useEdits(): [Edits, EditControls] {
 }
 
 /** The preview, unless the request has changed under it. */
-export function previewOf(editing: Editing | undefined, request: RequestView | undefined): EditPreview | undefined {
+export function previewOf(editing: Editing | undefined, request: RequestView | undefined): Editing["preview"] {
   return request?.status === "pending_approval" && editing?.preview?.digest === request.digest
     ? editing?.preview
     : undefined;

@@ -1,5 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { revealRequest } from "@/components/credentials/actions";
+import { MaskedNotice } from "@/components/credentials/reveal";
 import { EditableCall, type EditProps } from "@/components/edit/editable-call";
 import { Edited } from "@/components/edit/edited";
 import { UnsentEdit } from "@/components/edit/unsent";
@@ -56,6 +58,11 @@ export function Detail({ review, editing, controls, ownPage = false, above, belo
           <Warnings review={review} />
           <Approvals request={review.request} />
           <ErasedNotice erased={erased} />
+          <MaskedNotice
+            key={`${id} ${review.request.digest}`}
+            view={review.request}
+            reveal={(account) => revealRequest(account, { id })}
+          />
           {isKept && edited && <Edited key={id} edit={edited} payload={payload} />}
           {isKept && <EditableCall review={review} editing={open} controls={controls} />}
           {editing && !open && <UnsentEdit draft={editing.draft} />}

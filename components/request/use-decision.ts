@@ -66,7 +66,7 @@ export function useDecision(onDecided: (decided: Decided) => void | Promise<void
   ): Promise<Reply<unknown>> {
     const { id, action, agent } = shown;
     const preview = decision === "approve" ? previewOf(edits[id], shown) : undefined;
-    const edit = preview && { payload: preview.payload, preview: preview.preview };
+    const edit = preview && { payload: preview.edit, preview: preview.preview };
     // No is no, whatever the call has become.
     const version = decision === "approve" && { digest: shown.digest, attempts: shown.attempts };
     live.frozen = true;

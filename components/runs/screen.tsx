@@ -4,6 +4,8 @@ import { Download } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { JsonCard } from "@/components/call/json-card";
+import { revealRun } from "@/components/credentials/actions";
+import { MaskedNotice } from "@/components/credentials/reveal";
 import { EraseRun } from "@/components/erasure/erase-run";
 import { Findings } from "@/components/guards/findings";
 import { guardOf } from "@/components/guards/words";
@@ -151,6 +153,7 @@ export function RunScreen({ agent, run, cursor, step, first, canAct, canErase }:
           <Totals view={view} />
           {view.dryRun && <DryRunNotice view={view} />}
           <Alarms view={view} canAct={canAct} />
+          <MaskedNotice view={view} reveal={(account) => revealRun(account, { agent, run })} />
           {view.input !== null && (
             <Section title="Input">
               <JsonCard text={view.input} />

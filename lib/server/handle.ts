@@ -2,6 +2,7 @@ import type { ProblemData } from "@/lib/model/problem";
 import type { AuditFilter, AuditPage, ExportedEntry, Verification } from "@/lib/model/types/audit";
 import type { Channels, TestResult } from "@/lib/model/types/channel";
 import type { SignedLog } from "@/lib/model/types/checkpoint";
+import type { Revealed, RevealedRequest } from "@/lib/model/types/credential";
 import type { DecisionInput, Decisions, DecisionsInput, EditPreview, Group } from "@/lib/model/types/decision";
 import type { Erasure, ErasurePreview, RunErasure, SearchErasure } from "@/lib/model/types/erasure";
 import type { GrantDraft, GrantOffer, GrantView } from "@/lib/model/types/grant";
@@ -75,6 +76,9 @@ export interface Operations {
   decideRequest: Signed<DecisionInput, RequestView>;
   /** `payload` is JSON text. Text that is no JSON object fails with `invalid_json`, `invalid_input` or the like. */
   previewEdit: Signed<{ id: string; digest: string; payload: string }, EditPreview>;
+  /** Both are audited. Every other answer has masks in place of credentials. */
+  revealRequest: Signed<{ id: string; digest?: string }, RevealedRequest>;
+  revealRun: Signed<RunName, Revealed>;
   decideRequests: Signed<DecisionsInput, Decisions>;
   cancelRequest: Signed<{ id: string }, RequestView>;
 
@@ -140,7 +144,7 @@ export interface Operations {
   listAudit: Signed<AuditFilter & { cursor?: string; limit?: number }, AuditPage>;
   /** Oldest first. Of the contents it carries notes and details. */
   getHistory: Signed<{ id: string }, ExportedEntry[]>;
-  exportAudit: Signed<AuditFilter & { format: "jsonl" | "csv" }, AsyncIterable<string>>;
+  exportAudit: Signed<AuditFilter & { format: "jsonl" | "csv"; exact?: boolean }, AsyncIterable<string>>;
   verifyAudit: Asked<Verification>;
   makeCheckpoint: Asked<SignedLog>;
 

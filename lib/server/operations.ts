@@ -4,6 +4,8 @@ import { exportAudit } from "@/lib/operations/audit/export";
 import { getHistory } from "@/lib/operations/audit/history";
 import { listAudit } from "@/lib/operations/audit/list";
 import { verifyAudit } from "@/lib/operations/audit/verify";
+import { revealRequest } from "@/lib/operations/credentials/reveal-request";
+import { revealRun } from "@/lib/operations/credentials/reveal-run";
 import { eraseRequest } from "@/lib/operations/erasure/erase-request";
 import { eraseRun } from "@/lib/operations/erasure/erase-run";
 import { eraseSearch, previewErasure } from "@/lib/operations/erasure/erase-search";
@@ -149,6 +151,8 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
     resumeRun: bind(resumeRun),
     retryGroup: bind(retryGroup),
     reviewRequest: bind(reviewRequest),
+    revealRequest: bindExact(revealRequest),
+    revealRun: bindExact(revealRun),
     revokeAgent: bind(revokeAgent),
     revokeGrant: bind(revokeGrant),
     revokeToken: bind(revokeToken),

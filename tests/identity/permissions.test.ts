@@ -46,7 +46,7 @@ const MAY_USE = [
   [["admin"], "addAgent revokeAgent addUser changeRole resetPassword revokeUser listUsers"],
   [["admin"], "addToken revokeToken listTokens changeAgent rotateKey"],
   [DECIDERS, "decideRequest resolveRequest retryGroup resumeRun closeRun dismissFindings"],
-  [DECIDERS, "decideRequests previewEdit"],
+  [DECIDERS, "decideRequests previewEdit revealRequest revealRun"],
   [PEOPLE, "listGroup findAgents listAgentNames getAccount changePassword"],
   [DECIDERS, "setPaused", { paused: true }],
   [["admin"], "setPaused", { paused: false }],
