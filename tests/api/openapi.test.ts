@@ -92,6 +92,10 @@ test("openapi.json describes every route, and real bodies and answers fit it fie
   await call(admin, "post /requests/{id}/erase", 400, { id, body: { confirm: false } });
   await call(admin, "post /requests/{id}/erase", 200, { id, body: { confirm: true, run: true } });
   await call(agent, "get /requests/{id}", 200, { id });
+  await onRun(admin, "post /runs/{run}/erase", { confirm: true });
+  const preview = await call(admin, "post /erasures/preview", 200, { body: { q: "service" } });
+  for (const status of [200, 409])
+    await call(admin, "post /erasures", status, { body: { q: "service", digest: preview.digest } });
   await call(reviewer, "get /jobs", 200);
   await call(reviewer, "get /usage", 200, { query: "days=2" });
   await call(reviewer, "get /usage/export", 200, { query: "table=actions" });
