@@ -6,6 +6,7 @@ import { Badge } from "@/components/ui/badge";
 import { Facts } from "@/components/ui/rows";
 import { Terms } from "@/components/ui/terms";
 import { Time } from "@/components/ui/time";
+import { percent } from "@/components/usage/format";
 import type { JobDetail } from "@/lib/model/types/job";
 import { HistoryStrip, HistoryTable } from "./history";
 import { Trouble } from "./trouble";
@@ -41,7 +42,7 @@ function LastOutput({ output }: { output: NonNullable<JobDetail["lastOutput"]> }
 
 function Tokens({ job: { tokens, tokenShare } }: { job: JobDetail }): ReactNode {
   if (tokens === null) return <span className="text-muted">Unknown: no run has reported any in the last 7 days</span>;
-  const share = (tokenShare ?? 0).toLocaleString("en", { style: "percent" });
+  const share = percent(tokenShare ?? 0);
   return `${tokens.toLocaleString("en")} in the last 7 days, ${share} of all tokens`;
 }
 

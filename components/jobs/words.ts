@@ -31,11 +31,11 @@ export function stateOf({ state, waiting }: JobView): [Tone, string] {
 }
 
 /** Which jobs the page shows, where it does not show all. */
-export function describePage({ items, offset, total, troubled }: JobPage): string {
+export function describePage({ items, offset, total }: JobPage): string {
   if (total === 0) return "No job or agent has such a name.";
-  const [first, last, count] = [offset + 1, offset + items.length, troubled].map((n) => n.toLocaleString("en"));
+  const [first, last] = [offset + 1, offset + items.length].map((n) => n.toLocaleString("en"));
   const range = items.length < total ? `${first} to ${last} of ` : "";
-  return `${range}${plural(total, "job")}${troubled > 0 ? `, with ${count} in trouble first` : ""}.`;
+  return `${range}${plural(total, "job")}${total > 1 ? ", any in trouble first" : ""}.`;
 }
 
 /** A round duration, without the parts that are zero: "15 min". */

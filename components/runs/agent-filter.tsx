@@ -13,7 +13,7 @@ export function AgentFilter({ agent = "", agents }: { agent?: string; agents: st
       hideLabel
       value={agent}
       onChange={(event) => router.push(withQuery("/runs", { agent: event.target.value }))}
-      className="w-48"
+      className="w-48 max-w-[75vw]"
     >
       {[...new Set(["", ...agents, agent])].map((name) => (
         <option key={name} value={name}>

@@ -9,6 +9,7 @@ import type { RunStatus, RunView } from "@/lib/model/types/run";
 const VERDICTS: Partial<Record<RunStatus, { tone: Tone; title: string }>> = {
   waiting: { tone: "accent", title: "The run is not judged yet" },
   unproven: { tone: "warn", title: "The run is not proven" },
+  stopped: { tone: "danger", title: "Why the run failed" },
   failed: { tone: "danger", title: "Why the run failed" },
 };
 

@@ -36,7 +36,7 @@ export function StopFacts({ cause, resumable }: { cause: Cause; resumable: boole
       )}
       <dt>What happened</dt>
       <dd>
-        <VisibleText text={detail ?? `The agent was told: ${cause.message}`} />
+        <VisibleText text={detail ?? `The agent was told “${cause.message}”`} />
       </dd>
       <dt>What to do</dt>
       <dd>{(resumable ? undefined : ENDED_ADVICE[code]) ?? ADVICE[code]}</dd>

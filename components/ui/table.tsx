@@ -4,13 +4,13 @@ import type { ReactNode } from "react";
 // is measured against the size of the text, and headings wrap where their figures do.
 const STACKED =
   "@max-lg:flex @max-lg:flex-wrap @max-lg:gap-x-2 @max-lg:gap-y-1.5 @max-lg:px-4 @max-lg:py-2.5 @lg:*:px-4 @lg:*:py-2.5";
-const FIGURE = "tabular-nums @max-lg:min-w-0 @max-lg:flex-[1_0_3.875rem] @lg:text-right @lg:whitespace-nowrap";
+const FIGURE = "tabular-nums @max-lg:flex-[1_0_3.875rem] @lg:text-right @lg:whitespace-nowrap";
 
 /** Up to two figures fit beside the subject at any width. */
 function looksOf(figures: unknown[]): { row: string; heading: string } {
   return figures.length > 2
-    ? { row: `${STACKED} @max-lg:wrap-anywhere`, heading: "@max-lg:sr-only" }
-    : { row: "*:px-4 *:py-2.5 *:not-first:pl-0 *:not-first:text-right", heading: "" };
+    ? { row: STACKED, heading: "@max-lg:sr-only" }
+    : { row: "*:px-4 *:py-2.5 *:not-first:pl-0 *:not-first:text-right sm:*:not-first:whitespace-nowrap", heading: "" };
 }
 
 interface TableProps {

@@ -1,11 +1,10 @@
 import type { IncomingMessage, RequestListener } from "node:http";
 import { MIMEType } from "node:util";
-import iconv from "iconv-lite";
+import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
 import { Problem, problemOf } from "@/lib/model/problem";
 import { PING_BODY_LIMIT, type Ping, receivePing } from "@/lib/operations/jobs/ping";
 import type { Gate } from "@/lib/records/gate";
 import { PING_ROOT } from "@/lib/records/jobs/views";
-import { markedEncoding } from "@/sdk/src/cli/run/encoding";
 import type { Capacity } from "./capacity";
 import { Visit } from "./visit";
 import { sendText } from "./wire";
@@ -27,7 +26,7 @@ export function isPing({ url }: IncomingMessage): boolean {
 function declaredCharset({ headers }: IncomingMessage): string | undefined {
   try {
     const charset = new MIMEType(headers["content-type"] ?? "").params.get("charset") ?? "";
-    return iconv.encodingExists(charset) ? charset : undefined;
+    return normalizeEncoding(charset) ?? undefined;
   } catch {
     return undefined;
   }
@@ -45,8 +44,8 @@ async function readStart(incoming: IncomingMessage): Promise<string> {
   } catch {
     throw new Problem("invalid_input", "The connection ended before the body did.");
   }
-  const body = Buffer.concat(chunks);
-  return iconv.decode(body, markedEncoding(body) ?? declaredCharset(incoming) ?? "utf-8");
+  // As in a browser, a byte order mark wins over the declared charset.
+  return legacyHookDecode(Buffer.concat(chunks), declaredCharset(incoming));
 }
 
 function signalOf(suffix: string): Ping["signal"] {

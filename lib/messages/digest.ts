@@ -34,7 +34,7 @@ export function digestLines(digest: Digest, timezone: string): string[] {
   const { submitted, completed, blocked, rejected, expired, tokens, modelCost, actionCost } = digest;
   const spent = [
     tokens !== null && counted(tokens, "token"),
-    modelCost !== null && `${amount(modelCost)} on models`,
+    modelCost !== null && `${amount(modelCost)}${digest.unpricedTokens > 0 ? "+" : ""} on models`,
     actionCost !== null && `${amount(actionCost)} on actions`,
   ].filter(Boolean);
   const causes = digest.mostBlocked.map(({ action, code, count }) => `${inert(action)} ×${amount(count)} (${code})`);

@@ -135,7 +135,7 @@ function job({ event, count, job: name, agent, run, detail }: Of<keyof typeof JO
       detail,
       count > 1 && `Since the last message: ${counted(count - 1, earlier, earlier.replace(/run|change/, "$&s"))}.`,
     ],
-    path: run === null ? `/jobs#job-${name}` : runPath(agent, run),
+    path: run === null ? `/jobs?q=${name}#job-${name}` : runPath(agent, run),
     urgent: event === "job.failed" || event === "job.silent",
   };
 }

@@ -79,7 +79,7 @@ test("F46, F18, F21: many jobs come in pages, and a card says that its output is
   await server.cli("agent", "set", "night", "--dry-run");
   await visit(page, "/jobs");
   const job = (name) => page.getByRole("region", { name, exact: true });
-  await expect(page.getByText("1 to 20 of 34 jobs, with 1 in trouble first.")).toBeVisible();
+  await expect(page.getByText("1 to 20 of 34 jobs, any in trouble first.")).toBeVisible();
   await expect(page.getByRole("heading", { level: 2 }).first()).toHaveText("cleanup");
   await expect(job("backup")).toContainText("Its output is unchecked");
   await expect(job("briefing")).not.toContainText("unchecked");

@@ -115,11 +115,10 @@ describe.each(ENGINES)("the state of jobs on %s", (engine) => {
     expect(await read({})).toMatchObject({
       items: ["job-44", ...names.slice(0, 19)],
       total: 45,
-      troubled: 1,
       next: "20",
     });
     expect(await read({ cursor: "40" })).toMatchObject({ items: names.slice(39, 44), next: null });
-    expect(await read({ q: " JOB-17 " })).toMatchObject({ items: ["job-17"], total: 1, troubled: 0 });
+    expect(await read({ q: " JOB-17 " })).toMatchObject({ items: ["job-17"], total: 1 });
     await expect(read({ cursor: "-1" })).rejects.toThrow("cursor");
   });
 });

@@ -46,6 +46,15 @@ describe("a job", () => {
     expect(JSON.stringify(webhook.received)).not.toContain("key abc");
   });
 
+  test("F24: the digest marks a cost that leaves out tokens without a price", async () => {
+    const { agent, news, hooks } = await startChannels("sqlite", { policy: "models: {small: {input: 3, output: 15}}" });
+    await news();
+    for (const model of ["small", "new"])
+      await agent.step("r", { kind: "model", usage: { model, inputTokens: 1_000_000, outputTokens: 0 } });
+    for (let hour = 0; hour < 50; hour += 2) await news(2 * HOUR);
+    expect(hooks().map(({ data }) => data.text)).toContainEqual(expect.stringContaining("3+ on models"));
+  });
+
   test("Holdpoint's own downtime is one message, and a short restart none", async () => {
     const { gate, news } = await start("every: 30d");
     const { policy } = await gate.config.current();

@@ -22,6 +22,12 @@ test.each(ENCODINGS)("case 50: output in %s with a byte order mark meets its sch
   await watch("head -c 1 agent; sleep 0.1; tail -c +2 agent", { job: "strict" });
   expect(await last("strict")).toMatchObject({ ...proven, tokens: 10 });
 
+  const counts = '{"model": "m", "inputTokens": 5, "outputTokens": 1}\r\n';
+  write("usage", marked(counts, encoding));
+  write("more", iconv.encode(counts, encoding));
+  await watch("cat more >> usage; echo Done", { env: { HOLDPOINT_USAGE_FILE: "usage" } });
+  expect((await last()).tokens).toBe(6);
+
   write("log", marked("Error: 429 Too Many Requests\r\n", encoding));
   await watch("cat log >&2; exit 1");
   expect((await last()).fault).toBe("rate_limit");

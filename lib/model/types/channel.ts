@@ -54,6 +54,8 @@ export interface Digest {
   mostBlocked: { action: string; code: string; count: number }[];
   tokens: number | null;
   modelCost: number | null;
+  /** The tokens that `modelCost` leaves out. */
+  unpricedTokens: number;
   actionCost: number | null;
   /** The latest checkpoint of the audit log. */
   checkpoint?: string;

@@ -77,8 +77,7 @@ export interface JobPage {
   items: JobDetail[];
   /** How many jobs come before this page. */
   offset: number;
-  /** Of all pages: the jobs, and those that are silent, stopped, or have failed and not succeeded since. */
+  /** Of all pages. */
   total: number;
-  troubled: number;
   next: string | null;
 }

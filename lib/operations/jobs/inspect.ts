@@ -73,5 +73,5 @@ export async function inspectJobs(gate: Gate, actor: Actor, input: unknown = {})
     });
   }
   const next = offset + PAGE_SIZE < found.length ? String(offset + PAGE_SIZE) : null;
-  return { items, offset, total: found.length, troubled: found.filter(isTroubled).length, next };
+  return { items, offset, total: found.length, next };
 }

@@ -47,12 +47,19 @@ async function jobsPart(
 /** Null when there is nothing to tell. It may write, so call it outside a unit. */
 export async function digestOf(gate: Gate, policy: Policy, from: number, to: number): Promise<Draft | null> {
   const q = gate.store.read;
-  const { requests, blocked: causes, tokens, modelCost, actionCost } = await usageBetween(gate, from, to);
+  const {
+    requests,
+    blocked: causes,
+    tokens,
+    modelCost,
+    unpricedTokens,
+    actionCost,
+  } = await usageBetween(gate, from, to);
   const { submitted, completed, blocked, rejected, expired } = requests;
   const counts = {
     waiting: await waitingCount(gate),
     attention: (await q.attentionCount()) + (await q.stoppedRunCount()),
-    ...{ submitted, completed, blocked, rejected, expired, tokens, modelCost, actionCost },
+    ...{ submitted, completed, blocked, rejected, expired, tokens, modelCost, unpricedTokens, actionCost },
   };
   const jobs = await jobsPart(gate, policy, from, to);
   const broken = await brokenChannels(gate, policy);

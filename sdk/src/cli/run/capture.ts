@@ -1,4 +1,4 @@
-import { markedEncoding } from "./encoding";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 
 /** Leaves room for the rest of a report in the gate's body of 4 MiB. */
 export const MAX_JSON_BYTES = 4 * 1024 * 1024 - 64 * 1024;
@@ -36,7 +36,8 @@ export class Capture {
 
   text(): string {
     const start = this.#start.subarray(0, Math.min(this.#bytes, MAX_JSON_BYTES));
-    const decode = (bytes: Buffer): string => new TextDecoder(markedEncoding(start)).decode(bytes);
+    // Windows PowerShell writes UTF-16 with a byte order mark.
+    const decode = (bytes: Buffer): string => new TextDecoder(getBOMEncoding(start) ?? "utf-8").decode(bytes);
     if (this.#bytes <= MAX_JSON_BYTES) return decode(start);
     const end = this.#end.subarray(this.#endBytes - END_LENGTH, this.#endBytes);
     return joined(decode(start.subarray(0, END_LENGTH)), decode(end), this.#bytes);

@@ -1,8 +1,9 @@
 import { TextDecoder } from "node:util";
-import { MARK_LENGTH, markedEncoding } from "./encoding";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 
 /** A whole session can come as one line. */
 const MAX_LENGTH = 16 * 1024 * 1024;
+const UTF_16_MARK_BYTES = 2;
 
 /** Picks what may be JSON out of a stream: a line that starts like it, or an indented block between two brackets. */
 export class Documents {
@@ -21,8 +22,8 @@ export class Documents {
   #decode(chunk: Buffer): string {
     if (this.#decoder) return this.#decoder.decode(chunk, { stream: true });
     this.#start = Buffer.concat([this.#start, chunk]);
-    if (this.#start.length < MARK_LENGTH) return "";
-    this.#decoder = new TextDecoder(markedEncoding(this.#start));
+    if (this.#start.length < UTF_16_MARK_BYTES) return "";
+    this.#decoder = new TextDecoder(getBOMEncoding(this.#start) ?? "utf-8");
     return this.#decode(this.#start);
   }
 

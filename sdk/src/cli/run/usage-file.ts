@@ -1,4 +1,5 @@
 import { type BigIntStats, closeSync, openSync, readSync, statSync } from "node:fs";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { getNodeValue, type Node, type ParseError, parseTree } from "jsonc-parser";
 import { type Fields, fieldsOf, isObject } from "../../fields";
 import { messageOf, say } from "./say";
@@ -58,7 +59,7 @@ function readEntries(text: string): Usage[] {
   const starts = new Set(values.map(({ offset }) => offset));
   // In that list, values in a row lack only their commas.
   const broken = errors.find(({ offset }) => !starts.has(offset));
-  if (broken) throw new Error(`Line ${lineAt(broken.offset)} is not JSON in UTF-8.`);
+  if (broken) throw new Error(`Line ${lineAt(broken.offset)} is not JSON.`);
   return values
     .flatMap((node) => (node.type === "array" ? (node.children ?? []) : node))
     .map((node) => {
@@ -113,7 +114,8 @@ export function watchUsageFile(path: string): () => Usage[] {
       size > before.size && bytesOf(path, before.size - before.mark.length, before.size).equals(before.mark);
     const start = isAppended ? before.size : 0;
     if (size - start > MAX_NEW_BYTES) throw new Error("One attempt may write at most 4 MiB to it.");
-    return sumByModel(readEntries(new TextDecoder().decode(bytesOf(path, start, size))));
+    const encoding = getBOMEncoding(bytesOf(path, 0, MARK_BYTES)) ?? "utf-8";
+    return sumByModel(readEntries(new TextDecoder(encoding).decode(bytesOf(path, start, size))));
   };
   return () => unlessUnreadable(path, readNew) ?? [];
 }
