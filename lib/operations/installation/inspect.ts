@@ -35,7 +35,7 @@ async function setAsideFindings({ store, now }: Gate): Promise<Finding[]> {
 async function connectorFindings({ transports }: Gate, connector: Connector): Promise<Finding[]> {
   const check = `connector ${connector.name}`;
   const missing = transports.missingSecrets(connector);
-  if (missing.length > 0) return [{ check, result: "failed", detail: `Not set: ${missing.join(", ")}.` }];
+  if (missing.length > 0) return [{ check, result: "failed", detail: `Not set in this shell: ${missing.join(", ")}.` }];
   const { ok, detail } = await transports.probe(connector);
   const lastList = { maxAgeMs: Infinity, patienceMs: 0 };
   const listing = ok && connector.type === "mcp" ? await transports.tools?.(connector, lastList) : undefined;
