@@ -1,27 +1,36 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import { createContext, type ReactNode, useState } from "react";
+import { createContext, type ReactNode } from "react";
 import { useTabState } from "@/components/session/store";
 import { useFreshOverview } from "@/components/shell/use-overview";
 import { Notice } from "@/components/ui/notice";
+import { useOutcome } from "@/components/ui/use-outcome";
 
 /** Says what came of an action. The group that it was about has left the page by then. */
 export const Report = createContext<(message: string) => void>(() => {});
 
+interface BoardProps {
+  count: number;
+  /** The audit entry of the latest stop of a run. */
+  lastStop: number;
+  children: ReactNode;
+}
+
 /** Renders the page again when the live count differs from the `count` that it shows. */
-export function Board({ count, children }: { count: number; children: ReactNode }): ReactNode {
-  const [message, setMessage] = useState<string | null>(null);
+export function Board({ count, lastStop, children }: BoardProps): ReactNode {
+  // A run that was said to go on may have stopped again.
+  const [report, setReport] = useOutcome<{ message: string; lastStop: number }>((said) => lastStop <= said.lastStop);
   // Word of an earlier success must not stand above a refusal.
-  if (useTabState(({ refused }) => refused !== null) && message) setMessage(null);
+  if (useTabState(({ refused }) => refused !== null) && report) setReport(null);
   const router = useRouter();
   useFreshOverview(count, ({ attention }) => attention !== count && router.refresh());
 
   return (
-    <Report value={setMessage}>
-      {message && (
+    <Report value={(message) => setReport({ message, lastStop })}>
+      {report && (
         <Notice tone="ok" role="status">
-          {message}
+          {report.message}
         </Notice>
       )}
       {children}

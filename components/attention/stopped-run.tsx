@@ -1,6 +1,5 @@
 "use client";
 
-import { useRouter } from "next/navigation";
 import { type ReactNode, use } from "react";
 import { Findings } from "@/components/guards/findings";
 import { guardOf } from "@/components/guards/words";
@@ -13,14 +12,8 @@ import type { StoppedRun } from "@/lib/model/types/run";
 import { Report } from "./board";
 
 export function Stopped({ stopped, canAct }: { stopped: StoppedRun; canAct: boolean }): ReactNode {
-  const { agent, run, cause, stoppedAt, tainted, findings } = stopped;
-  const report = use(Report);
-  const router = useRouter();
-  function onDone(message: string): void {
-    report(message);
-    router.refresh();
-  }
-  const control = { agent, run, onDone };
+  const { agent, run, cause, stopEntry, stoppedAt, tainted, findings } = stopped;
+  const control = { agent, run, stop: { stopEntry, closable: true }, onDone: use(Report) };
 
   return (
     <article

@@ -5,12 +5,17 @@ import { Findings } from "@/components/guards/findings";
 import { Confirm } from "@/components/ui/confirm";
 import { plural } from "@/components/ui/plural";
 import type { FindingView } from "@/lib/model/types/guard";
+import type { RunView } from "@/lib/model/types/run";
 import { closeRun, dismissFindings, resumeRun } from "./actions";
 import type { RunName } from "./address";
 
 interface ControlProps extends RunName {
   /** Gets a sentence on what came of it. */
   onDone?: (message: string) => void;
+}
+
+interface StopControlProps extends ControlProps {
+  stop: Pick<RunView, "stopEntry" | "closable">;
 }
 
 /** The question shows every line in full, because only what was seen may be dismissed. */
@@ -24,7 +29,7 @@ export function Dismiss({ agent, run, findings, onDone }: ControlProps & { findi
       subject={`in the run ${run}`}
       variant="primary"
       onOpen={() => setShown(findings)}
-      run={() => dismissFindings({ agent, run }, shown.at(-1)?.entry ?? 0)}
+      run={(account) => dismissFindings(account, { agent, run, upTo: shown.at(-1)?.entry ?? 0 })}
       onDone={({ tainted }) =>
         onDone?.(`Dismissed. The run ${run} ${tainted ? "has more findings" : "is no longer tainted"}.`)
       }
@@ -39,13 +44,14 @@ export function Dismiss({ agent, run, findings, onDone }: ControlProps & { findi
   );
 }
 
-export function Resume({ agent, run, tainted, onDone }: ControlProps & { tainted: boolean }): ReactNode {
+export function Resume({ agent, run, stop, tainted, onDone }: StopControlProps & { tainted: boolean }): ReactNode {
   return (
     <Confirm
       verb="Resume run"
       subject={run}
       variant="primary"
-      run={() => resumeRun({ agent, run })}
+      shown={stop}
+      run={(account, shown) => resumeRun(account, { agent, run, shown })}
       onDone={({ status }) =>
         onDone?.(
           `The run ${run} may go on${status === "running" || status === "waiting" ? "" : " when the agent takes it up again"}.`,
@@ -58,12 +64,13 @@ export function Resume({ agent, run, tainted, onDone }: ControlProps & { tainted
   );
 }
 
-export function Close({ agent, run, onDone }: ControlProps): ReactNode {
+export function Close({ agent, run, stop, onDone }: StopControlProps): ReactNode {
   return (
     <Confirm
       verb="Close run"
       subject={run}
-      run={() => closeRun({ agent, run })}
+      shown={stop}
+      run={(account, shown) => closeRun(account, { agent, run, shown })}
       onDone={() => onDone?.(`The run ${run} is closed and stays stopped.`)}
     >
       It stays stopped and leaves Needs attention. Its requests that have not started are cancelled.

@@ -2,7 +2,7 @@
 
 import { Download } from "lucide-react";
 import Link from "next/link";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { JsonCard } from "@/components/call/json-card";
 import { revealRun } from "@/components/credentials/actions";
 import { MaskedNotice } from "@/components/credentials/reveal";
@@ -16,6 +16,7 @@ import { Notice, ProblemNotice } from "@/components/ui/notice";
 import { Page, Section } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
 import { Time } from "@/components/ui/time";
+import { useOutcome } from "@/components/ui/use-outcome";
 import type { RunView } from "@/lib/model/types/run";
 import type { RunName } from "./address";
 import { RunBadges } from "./badges";
@@ -70,9 +71,13 @@ function Totals({ view: { usage, startedAt, updatedAt } }: { view: RunView }): R
 
 /** What needs a person's eye before the steps: a stop, findings, a bad ending. */
 function Alarms({ view, canAct }: { view: RunView; canAct: boolean }): ReactNode {
-  const { agent, run, status, cause, tainted, findings, resumable, closable } = view;
-  const [message, setMessage] = useState<string | null>(null);
-  const control = { agent, run, onDone: setMessage };
+  const { agent, run, status, cause, tainted, findings, resumable, closable, stopEntry } = view;
+  const lastAlarm = Math.max(stopEntry ?? 0, findings.at(-1)?.entry ?? 0);
+  // A later stop or finding outdates what was said of the earlier one.
+  const [done, setDone] = useOutcome<{ message: string; alarm: number }>(({ alarm }) => lastAlarm <= alarm);
+  const message = done?.message;
+  const onDone = (message: string): void => setDone({ message, alarm: lastAlarm });
+  const control = { agent, run, stop: { stopEntry, closable }, onDone };
   return (
     <>
       {message && (

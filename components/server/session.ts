@@ -12,7 +12,7 @@ export const currentActor = cache(async (): Promise<UserActor | null> => {
   return session ? unwrap(await holdpoint().operations.identifySession({ session })) : null;
 });
 
-/** Every page, action and route calls this itself: a layout is not rendered again on navigation. */
+/** Every page and route calls this itself: a layout is not rendered again on navigation. */
 export async function requireActor(returnTo?: string): Promise<UserActor> {
   const actor = await currentActor();
   if (actor) return actor;

@@ -61,7 +61,7 @@ const requestFields = {
   call: object.nullable().describe("The outbound call; null when the agent runs the action itself."),
   result: z.unknown(),
   digest: z.string(),
-  flags: z.array(z.enum(["duplicate", "rejected_before", "edited_before", "injection"])),
+  flags: z.array(z.enum(["duplicate", "rejected_before", "edited_before", "injection", "may_have_run"])),
   related: z.uuid().nullable(),
   decisions: z.array(z.object({ decision: z.string(), by: z.string(), at: time, note: z.string().nullable() })),
   attempts: z.int(),
@@ -143,6 +143,7 @@ const reportedStepFields = {
 const runFields = {
   ...summaryFields,
   closable: z.boolean(),
+  stopEntry: z.int().nullable(),
   cause: cause.nullable(),
   input: z.unknown(),
   output: z.unknown(),

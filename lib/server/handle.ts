@@ -48,6 +48,7 @@ type RunName = { agent: string; run: string };
 /** What the page showed. If one of these values has changed since, the answer is `stale_view`. */
 type AsShown<Values> = { shown: Values };
 type PersonAsShown = { email: string } & AsShown<Pick<UserView, "role" | "state">>;
+type StopAsShown = RunName & AsShown<Pick<RunView, "stopEntry" | "closable">>;
 type KeyAsShown = { name: string } & AsShown<Pick<AgentView, "prefix">>;
 /** A field that is left out stays as it is; an empty `scope` or `when` lifts that part. */
 type Confinement = { name: string; scope?: string[]; when?: string; dryRun?: boolean };
@@ -112,9 +113,9 @@ export interface Operations {
   getRun: Signed<RunName & { cursor?: string; limit?: number }, RunView>;
   exportRun: Signed<RunName, AsyncIterable<string>>;
   listStoppedRuns: Asked<StoppedRun[]>;
-  resumeRun: Signed<RunName & { note?: string }, RunSummary>;
+  resumeRun: Signed<StopAsShown & { note?: string }, RunSummary>;
   /** Leaves it stopped, cancels its waiting requests, and takes it off Needs attention. */
-  closeRun: Signed<RunName, RunSummary>;
+  closeRun: Signed<StopAsShown, RunSummary>;
   /** `upTo` is the `entry` of the last open finding that was shown. */
   dismissFindings: Signed<RunName & { upTo: number; note?: string }, RunSummary>;
 

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { HOUR, MINUTE } from "@/lib/model/time";
 import { getOverview } from "@/lib/operations/requests/overview";
+import { closeRun } from "@/lib/operations/runs/close";
+import { resumeRun } from "@/lib/operations/runs/resume";
 import { listStoppedRuns } from "@/lib/operations/runs/stopped";
 import { expectProblem, times, until } from "@/tests/api/support";
 import { ENGINES } from "@/tests/support/engines";
@@ -10,6 +12,24 @@ const SAME = { run: "r", payload: {}, result: "same" };
 const firstLoop = (requests) => requests.findIndex(({ cause }) => cause.code === "loop") + 1;
 
 describe.each(ENGINES)("the breaker on %s", (engine) => {
+  test("F11: an outdated page answers neither a later stop of a run nor one that a colleague has closed", async () => {
+    const { agent, reviewer, gate } = await startGuarded(engine, "");
+    async function stop() {
+      await inTurn(15, (n) => agent.perform("abc"[n % 3], SAME));
+      const [{ stopEntry }] = await listStoppedRuns(gate, reviewer.actor);
+      return { stopEntry, closable: true };
+    }
+    const answer = (operation, shown) => operation(gate, reviewer.actor, { agent: agent.name, run: "r", shown });
+    const first = await stop();
+    await answer(resumeRun, first);
+    const second = await stop();
+    for (const operation of [resumeRun, closeRun])
+      await expect(answer(operation, first)).rejects.toThrow("stopped again");
+    await answer(closeRun, second);
+    await expect(answer(resumeRun, second)).rejects.toThrow("closed the run");
+    await answer(resumeRun, { ...second, closable: false });
+  });
+
   test("case 31: polling passes, a cycle of three stops that run only, and a person resumes it", async () => {
     let polls = 0;
     const handler = (_, response) => response.end(String(polls++));

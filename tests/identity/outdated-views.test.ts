@@ -33,7 +33,7 @@ describe.each(ENGINES)("changes from an outdated page on %s", (engine) => {
     await page("changeAgent", { name, scope: ["ticket.*"], shown });
     await refuses("changeAgent", { name, scope: [], dryRun: true, shown }, "ticket.*");
 
-    const keyShown = async () => ({ prefix: (await page("listAgents"))[0].prefix });
+    const keyShown = async () => ({ prefix: (await page("findAgents", {})).items[0].prefix });
     const first = await keyShown();
     await page("rotateKey", { name, shown: first });
     for (const operation of ["rotateKey", "revokeAgent"]) await refuses(operation, { name, shown: first }, "new key");
@@ -44,11 +44,11 @@ describe.each(ENGINES)("changes from an outdated page on %s", (engine) => {
     const { page, refuses, reviewer } = await startPages(engine);
     const { email } = reviewer;
     const shown = { role: "reviewer", state: "invited" };
-    await page("changeRole", { email, role: "admin", shown });
-    await refuses("changeRole", { email, role: "auditor", shown }, "changed to admin");
+    await page("changeRole", { email, role: "auditor", shown });
+    await refuses("changeRole", { email, role: "admin", shown }, "changed to auditor");
     for (const operation of ["addToken", "resetPassword", "revokeUser"]) {
-      await refuses(operation, { email, shown }, "changed to admin");
-      await page(operation, { email, shown: { ...shown, role: "admin" } });
+      await refuses(operation, { email, shown }, "changed to auditor");
+      await page(operation, { email, shown: { ...shown, role: "auditor" } });
     }
   });
 

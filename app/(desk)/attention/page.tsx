@@ -32,7 +32,7 @@ export default async function AttentionPage({ searchParams }: PageInput): Promis
       title="Needs attention"
       lead="Runs that a guard stopped, and calls that failed, may have run, or ran without proof. None goes on or is repeated unless a person says so."
     >
-      <Board count={attention}>
+      <Board count={attention} lastStop={Math.max(0, ...stopped.map(({ stopEntry }) => stopEntry ?? 0))}>
         {unlisted > 0 && <Notice>{plural(unlisted, "older item")} will appear as these are settled.</Notice>}
         {stopped.map((run) => (
           <Stopped key={`${run.agent}/${run.run}`} stopped={run} canAct={actor.role !== "auditor"} />

@@ -104,6 +104,8 @@ export interface RunDecision {
 export interface RunView extends RunSummary {
   /** It is stopped, and nobody has closed it. */
   closable: boolean;
+  /** The audit entry of its stop, which tells one stop from the next. */
+  stopEntry: number | null;
   /** Why it is stopped. */
   cause: Cause | null;
   input: JsonText | null;
@@ -124,6 +126,7 @@ export interface RunView extends RunSummary {
 
 export interface StoppedRun extends RunSummary {
   cause: Cause;
+  stopEntry: number | null;
   stoppedAt: string;
   findings: FindingView[];
 }

@@ -19,7 +19,13 @@ export async function listStoppedRuns(gate: Gate, actor: Actor): Promise<Stopped
   for (const row of await read.stoppedRuns(RUNS_SHOWN)) {
     const cause = explainStop((await storedStop(read, row)) as Stop);
     const findings = await findingViews(read, row.key, "open");
-    stopped.push({ ...runSummary(row, gate.now()), cause, stoppedAt: iso(row.attentionAt as number), findings });
+    stopped.push({
+      ...runSummary(row, gate.now()),
+      cause,
+      stopEntry: row.stopEntry,
+      stoppedAt: iso(row.attentionAt as number),
+      findings,
+    });
   }
   return stopped;
 }

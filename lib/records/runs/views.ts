@@ -5,6 +5,7 @@ import { explainStop } from "@/lib/model/cause";
 import { shorten } from "@/lib/model/json";
 import { Problem } from "@/lib/model/problem";
 import { isAutomatic, runKey } from "@/lib/model/runs";
+import { requireAsShown, type ShownValues } from "@/lib/model/shown";
 import { isOpen } from "@/lib/model/status";
 import { iso } from "@/lib/model/time";
 import type { Actor } from "@/lib/model/types/identity";
@@ -34,6 +35,15 @@ export async function findRun(
       `agent is required: ${row.agent} and ${other.agent} both have a run of this name.`,
     );
   return row;
+}
+
+/** A person answers the stop that they have read, not a later one, and not one that a colleague has closed. */
+export function requireStopAsShown(row: RunRow, shown: ShownValues): void {
+  const closable = row.attentionAt !== null;
+  requireAsShown(shown, {
+    stopEntry: [row.stopEntry, "The run has been resumed and stopped again meanwhile."],
+    closable: [closable, closable ? "It needs attention again." : "Someone has closed the run meanwhile."],
+  });
 }
 
 export function runSummary(row: RunRow, now: number): RunSummary {
@@ -178,6 +188,7 @@ export async function runView(gate: Gate, row: RunRow, page: { cursor?: string; 
   const [finish] = row.finishEntry === null ? [] : await q.entriesAmong([row.finishEntry], {}, "oldest");
   return {
     ...runSummary(row, gate.now()),
+    stopEntry: row.stopEntry,
     closable: row.attentionAt !== null,
     cause: stop ? explainStop(stop) : null,
     input: await content(row.inputEntry, "input"),
