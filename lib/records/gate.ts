@@ -13,6 +13,7 @@ import { acceptRestoredLog } from "./checkpoints/give-up";
 import { SteadyClock } from "./clock";
 import { readSharedTime } from "./clock-file";
 import { ConfigCache } from "./config";
+import type { FairSemaphore } from "./guards/fair-semaphore";
 import { KeyRates } from "./guards/rate";
 import type { StudyApart } from "./policies/study";
 import type { Slot } from "./requests/work";
@@ -25,6 +26,8 @@ export interface Gate {
   changes: Changes;
   transports: Transports;
   rates: KeyRates;
+  /** Bounds this node's calls to each classifier. */
+  classifierPermits: Map<string, FairSemaphore>;
   /** Takes room for a call if the connector has some and nothing waits for it. Only a server has workers. */
   reserve?(connector: Connector): Slot | undefined;
   /** Logs an error that reaches no caller. Only a server has a log. */
@@ -95,6 +98,7 @@ export async function openGate({
       changes: new Changes(store, state.seq),
       transports,
       rates: new KeyRates(),
+      classifierPermits: new Map(),
       now,
       clock,
       publicUrl: publicUrl ?? state.publicUrl ?? "http://127.0.0.1:3000",

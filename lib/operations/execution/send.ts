@@ -108,10 +108,7 @@ export const READ_ANSWER: Chore<
 };
 
 /** Sends the stored call, once. The outcome is stored by what this returns. */
-export async function sendCall(
-  gate: Gate,
-  { request, config, action, guards, idempotencyKey }: Work,
-): Promise<Recording> {
+export async function sendCall(gate: Gate, { request, config, action, idempotencyKey }: Work): Promise<Recording> {
   const { row } = request;
   const call: Call = JSON.parse(callOf(request) as string);
   const readOnly = row.readOnly === 1;
@@ -139,7 +136,7 @@ export async function sendCall(
     answered,
     received.result?.length ?? 0,
   );
-  reading.screening = await classify(gate.transports, guards, reading.screening);
+  reading.screening = await classify(gate, config, row.agent, reading.screening);
   const sent = { reading, gate, request, action, outcome, result, miss };
   return () => gate.store.batch(recordAll, sent);
 }

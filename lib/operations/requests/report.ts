@@ -60,7 +60,8 @@ export async function reportResult(gate: Gate, actor: Actor, input: { id: string
   const { id, ...body } = input;
   const report = parseInput(resultBody, body);
   const owner = sha256(report.claim);
-  const { action } = await findRequest(gate.store.read, actor, id);
+  const seen = await findRequest(gate.store.read, actor, id);
+  const { action } = seen;
   const config = await gate.config.current();
   const said = {
     agent: actor.name,
@@ -71,7 +72,9 @@ export async function reportResult(gate: Gate, actor: Actor, input: { id: string
   };
   const length = (said.result?.length ?? 0) + (said.error?.length ?? 0);
   const { result, fault, detail, reading } = await doChore(gate, config, READ_REPORT, said, length);
-  reading.screening = await classify(gate.transports, config.policy.guardsFor(actor.name), reading.screening);
+  // A repeated report, or one under another's claim, stores nothing and so is not worth a call to the classifier.
+  const isAwaited = awaitsAnswer(seen, owner, seen.attempts);
+  if (isAwaited) reading.screening = await classify(gate, config, actor.name, reading.screening);
 
   const reported = await gate.store.write(async (tx) => {
     const row = await findRequest(tx.q, actor, id);
@@ -82,6 +85,7 @@ export async function reportResult(gate: Gate, actor: Actor, input: { id: string
       if (report.ok === (row.status !== "failed")) return row;
       throw new Problem("wrong_status", `The request has already ended as ${row.status}.`);
     }
+    if (!isAwaited) throw new Problem("wrong_status", "The report came before its claim. Send it again.");
     const at = gate.now();
     // The one attempt that had no clear answer has one now.
     row.uncertain = 0;

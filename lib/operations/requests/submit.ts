@@ -18,7 +18,7 @@ import { requestUse } from "@/lib/records/guards/meters";
 import { type Admission, admit, type Placed, place } from "@/lib/records/requests/admit";
 import { answer, type Caller } from "@/lib/records/requests/answer";
 import { Equals } from "@/lib/records/requests/equals";
-import type { Standing } from "@/lib/records/requests/first-status";
+import { isRefusedAnyway, type Standing } from "@/lib/records/requests/first-status";
 import { type Loaded, rowOf } from "@/lib/records/requests/load";
 import { prepare } from "@/lib/records/requests/prepare";
 import { type Slot, type Work, workOn } from "@/lib/records/requests/work";
@@ -59,7 +59,15 @@ async function joinable(
   return justWritten && !(await tx.q.agentHasWrittenSince(last)) ? last : undefined;
 }
 
-const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
+/** Whether the classifier has yet to read the payload, and its verdict can make a difference. */
+function needsClassifier({ actor, config, submission, gauges }: Admission, standing: Standing): boolean {
+  const { screening, ruling, run } = submission;
+  if (!screening?.unread) return false;
+  return !isRefusedAnyway({ config, ruling, gauges, run: { agent: actor.name, run } }, standing);
+}
+
+/** Gives null, and records nothing, for a new request that must go to the classifier first. */
+const admitAll: Batch<Admission, Admitted | null> = async (tx, admissions) => {
   const keys = admissions.flatMap((admission) => admission.idempotencyKey ?? []);
   // Up to version 0.2.0 every key was stored as it came.
   const stored = await tx.q.idempotencyKeys([...new Set(keys.concat(keys.map(storedKey)))]);
@@ -92,7 +100,7 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
       now,
     ),
   };
-  const results: (Admitted | Error)[] = [];
+  const results: (Admitted | Error | null)[] = [];
   for (const placed of places) {
     const { config, submission, idempotencyKey } = placed.admission;
     const key = idempotencyKey === null ? null : storedKey(idempotencyKey);
@@ -111,6 +119,10 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
       );
     } else {
       const earlier = submission.join ? await joinable(tx, standing.equals, placed) : undefined;
+      if (!earlier && needsClassifier(placed.admission, standing)) {
+        results.push(null);
+        continue;
+      }
       const request = earlier ?? (await admit(tx, placed, standing));
       results.push({ how: earlier ? "joined" : "recorded", request });
       if (key === null) continue;
@@ -123,13 +135,13 @@ const admitAll: Batch<Admission, Admitted> = async (tx, admissions) => {
   return results;
 };
 
-async function admitAndSend(gate: Gate, admission: Admission, slot: Slot): Promise<Admitted> {
+async function admitAndSend(gate: Gate, admission: Admission, slot: Slot): Promise<Admitted | null> {
   let work: Work | undefined;
   try {
     const admitted = await gate.store.batch(admitAll, admission);
     // Only a request that was recorded just now comes with its contents.
-    const { request } = admitted;
-    if ("row" in request && request.row.status === "executing") work = workOn(request, admission.config);
+    const request = admitted?.request;
+    if (request && "row" in request && request.row.status === "executing") work = workOn(request, admission.config);
     return admitted;
   } finally {
     slot(work);
@@ -158,23 +170,28 @@ export async function submitRequest(
     const submission = await prepare(gate, config, submitted);
     const { run, action, ruling, screening } = submission;
     claimHash = submission.claimHash;
-    if (screening?.unread)
-      submission.screening = await classify(gate.transports, config.policy.guardsFor(agent), screening);
-    const at = gate.now();
-    const gauges = gaugesFor(config.policy, requestUse({ agent, run, action, cost: ruling.cost }, at));
-    const mayPass = ruling.effect === "allow" || submission.likeness !== null;
-    const connector = caller?.waitMs && mayPass && config.policy.action(action).connector;
-    const slot = connector ? gate.reserve?.(connector) : undefined;
-    const admission = {
-      actor,
-      config,
-      submission,
-      idempotencyKey: idempotencyKey === undefined ? null : `${agent}/${idempotencyKey}`,
-      at,
-      gauges,
-      sender: slot && gate.node,
+    const tryToAdmit = (): Promise<Admitted | null> => {
+      const at = gate.now();
+      const gauges = gaugesFor(config.policy, requestUse({ agent, run, action, cost: ruling.cost }, at));
+      const mayPass = ruling.effect === "allow" || submission.likeness !== null;
+      const connector = caller?.waitMs && mayPass && config.policy.action(action).connector;
+      const slot = connector ? gate.reserve?.(connector) : undefined;
+      const admission = {
+        actor,
+        config,
+        submission,
+        idempotencyKey: idempotencyKey === undefined ? null : `${agent}/${idempotencyKey}`,
+        at,
+        gauges,
+        sender: slot && gate.node,
+      };
+      return slot ? admitAndSend(gate, admission, slot) : gate.store.batch(admitAll, admission);
     };
-    return slot ? admitAndSend(gate, admission, slot) : gate.store.batch(admitAll, admission);
+    // Only the lock can tell a replay or a refusal, for which no model is called.
+    const admitted = await tryToAdmit();
+    if (admitted) return admitted;
+    submission.screening = await classify(gate, config, agent, screening);
+    return (await tryToAdmit()) as Admitted;
   });
   const row = rowOf(request);
   const claimed = claimHash === null ? undefined : row.status === "executing" && row.owner === claimHash;

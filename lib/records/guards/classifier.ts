@@ -3,8 +3,11 @@ import * as z from "zod";
 import { UNREAD_RULE } from "@/lib/model/cause";
 import { shorten } from "@/lib/model/json";
 import { sha256 } from "@/lib/model/secrets";
-import type { AgentGuards, Classifier } from "@/lib/policy/policy";
+import type { Classifier } from "@/lib/policy/policy";
+import { type Config, isPaused } from "@/lib/records/config";
+import type { Gate } from "@/lib/records/gate";
 import type { Transports } from "@/lib/transports/transports";
+import { FairSemaphore } from "./fair-semaphore";
 import { alarmFor, type Screening } from "./screening";
 
 /** A piece fits the context of a small model. Pieces overlap, so that no sentence is lost at a cut. */
@@ -26,8 +29,14 @@ function instructions(fence: string): string {
   ].join("\n");
 }
 
+/** Transports keep one pool for each name, and agents can have different classifiers. */
+function poolName({ connector }: Classifier): string {
+  return `classifier ${sha256(JSON.stringify(connector)).slice(0, 6)}`;
+}
+
 /** Whether the piece is an injection, or why that is not known. */
-async function ask(transports: Transports, { connector, model }: Classifier, piece: string): Promise<boolean | string> {
+async function ask(transports: Transports, classifier: Classifier, piece: string): Promise<boolean | string> {
+  const { connector, model } = classifier;
   const fence = randomUUID();
   const messages = [
     { role: "system", content: instructions(fence) },
@@ -44,9 +53,10 @@ async function ask(transports: Transports, { connector, model }: Classifier, pie
     headers,
     body: JSON.stringify({ model, messages }),
   } as const;
-  // Transports keep one pool for each name, and agents can have different classifiers.
-  const channel = `classifier ${sha256(JSON.stringify(connector)).slice(0, 6)}`;
-  const outcome = await transports.send({ ...connector, name: channel }, call, { requestId: fence, readOnly: true });
+  const outcome = await transports.send({ ...connector, name: poolName(classifier) }, call, {
+    requestId: fence,
+    readOnly: true,
+  });
   if (outcome.kind !== "success") return outcome.detail;
   const answer = completion.safeParse(JSON.parse(outcome.result ?? "null")).data?.body.choices[0].message.content ?? "";
   // A model that thinks aloud gives its verdict after that.
@@ -54,16 +64,35 @@ async function ask(transports: Transports, { connector, model }: Classifier, pie
   return word ? word.toLowerCase() === "injection" : "Its answer was neither INJECTION nor SAFE.";
 }
 
+/** Asks once there is room, unless the agent has been paused by then. */
+async function askInTurn(gate: Gate, agent: string, classifier: Classifier, piece: string): Promise<boolean | string> {
+  const { concurrency, timeoutMs } = classifier.connector;
+  const name = poolName(classifier);
+  const permits = gate.classifierPermits.get(name) ?? new FairSemaphore(concurrency);
+  gate.classifierPermits.set(name, permits);
+  if (!(await permits.acquire(agent, timeoutMs))) return "It was busy with other text for too long.";
+  try {
+    // A result must be stored whatever happens here, so a database that is down only leaves the text unread.
+    const config = await gate.config.current().catch(() => null);
+    if (!config) return "Holdpoint could not tell whether it was paused.";
+    if (isPaused(config, agent)) return "It is not called during a pause.";
+    return await ask(gate.transports, classifier, piece);
+  } finally {
+    permits.release();
+  }
+}
+
 /**
  * The second stage. It also reads text in which the rules found something, because a person may have dismissed that.
  * Text that it could not read is held, never blocked and never let through.
  */
 export async function classify(
-  transports: Transports,
-  guards: AgentGuards,
+  gate: Gate,
+  config: Config,
+  agent: string,
   screening: Screening | null,
 ): Promise<Screening | null> {
-  const { classifier } = guards.injection;
+  const { classifier } = config.policy.guardsFor(agent).injection;
   if (!screening?.unread || !classifier) return screening;
   const { unread: text, ...screened } = screening;
   const pieces: { start: number; end: number }[] = [];
@@ -76,7 +105,7 @@ export async function classify(
       ? [
           `The text has ${text.length} characters, and it reads at most ${MAX_PIECES * (PIECE_LENGTH - OVERLAP) + OVERLAP}.`,
         ]
-      : await Promise.all(pieces.map(({ start, end }) => ask(transports, classifier, text.slice(start, end))));
+      : await Promise.all(pieces.map(({ start, end }) => askInTurn(gate, agent, classifier, text.slice(start, end))));
   const flagged = pieces[answers.indexOf(true)];
   if (flagged)
     return { ...screened, alarms: [...screened.alarms, alarmFor(text, { rule: "classifier", ...flagged }, text)] };

@@ -52,7 +52,7 @@ export async function readReported(
   if (value == null) return { sealed: undefined, screening: null };
   const json = jsonOf(value);
   const { sealed, screening } = await doChore(gate, config, READ_REPORTED, { agent, source, json }, json.length);
-  return { sealed, screening: await classify(gate.transports, config.policy.guardsFor(agent), screening) };
+  return { sealed, screening: await classify(gate, config, agent, screening) };
 }
 
 /** Goes in the unit that stores the results, so that no agent can read one before its run is tainted. */

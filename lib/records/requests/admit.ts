@@ -123,6 +123,8 @@ export async function admit(tx: Tx, placed: Placed, standing: Standing): Promise
   if (raised) flag(row, "injection");
   const first = await firstStatus(tx, { config, row, run, ruling, gauges, raised, likeness }, standing);
   const { status, code } = first;
+  if (screening?.unread && isOpen(status))
+    throw new Error("A request must not pass before the classifier has read it.");
   if (!isOpen(status)) {
     row.expiresAt = null;
     row.told = 1;

@@ -45,9 +45,8 @@ export async function prepareEdit(
   if (edit.fingerprint === fingerprint) return null;
   const contents = { payload: edit.contents.payload, call: edit.contents.call };
   const digest = requestDigest(action, { ...contents, context: context && seal(context.text, context.salt) });
-  const screening = edit.screening?.unread
-    ? await classify(gate.transports, config.policy.guardsFor(agent), edit.screening)
-    : edit.screening;
+  const screening =
+    edit.ruling.effect === "block" ? edit.screening : await classify(gate, config, agent, edit.screening);
   return { ...edit, contents, digest, screening };
 }
 

@@ -9,7 +9,7 @@ import { findLoop, type Loop, rememberCall } from "@/lib/records/guards/breaker"
 import type { Raised } from "@/lib/records/guards/findings";
 import type { Gauge, Tallies } from "@/lib/records/guards/limits";
 import type { Stop } from "@/lib/records/guards/stop";
-import type { Runs } from "@/lib/records/runs/runs";
+import type { RunName, Runs } from "@/lib/records/runs/runs";
 import { type Equals, flag } from "./equals";
 import type { Ruling } from "./submission";
 
@@ -79,6 +79,15 @@ function reasonToHold(
   if (row.effect === "hold") return byPolicy(ruling);
   const taint = row.readOnly ? undefined : (raised?.stop ?? runs.taintOf(row, row.createdAt));
   return taint ?? (rejection && { code: "rejected_before" });
+}
+
+/** Whether `firstStatus` will refuse the request whatever an injection check finds. It changes nothing. */
+export function isRefusedAnyway(
+  { config, run, ruling, gauges }: Pick<Candidate, "config" | "ruling" | "gauges"> & { run: RunName },
+  { runs, tallies }: Standing,
+): boolean {
+  const stop = runs.stopOf(run) ?? tallies.full(gauges, "taken");
+  return stop !== undefined || ruling.effect === "block" || isPaused(config, run.agent);
 }
 
 /** The order of checks: paused, scope, payload schema, stopped run, rules, injection, breaker, limits, queue size. */

@@ -1,6 +1,6 @@
 import { type ExactNumber, type ExactObject, parseExact, stringifyExact } from "@/lib/model/json";
 import type { Call } from "@/lib/model/types/call";
-import type { ActionSpec, AgentGuards } from "@/lib/policy/policy";
+import type { ActionSpec } from "@/lib/policy/policy";
 import type { Config } from "@/lib/records/config";
 import type { Loaded } from "./load";
 
@@ -10,14 +10,12 @@ export interface Work {
   /** These are as they were when the work was taken. */
   config: Config;
   action: ActionSpec;
-  guards: AgentGuards;
   /** In place of the request's id. */
   idempotencyKey?: string;
 }
 
 export function workOn(request: Loaded, config: Config): Work {
-  const { policy } = config;
-  return { request, config, action: policy.action(request.row.action), guards: policy.guardsFor(request.row.agent) };
+  return { request, config, action: config.policy.action(request.row.action) };
 }
 
 /** Room for one call in a connector's lane. Call it exactly once: with the work to do, or without to give it back. */
