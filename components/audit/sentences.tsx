@@ -24,6 +24,7 @@ const GROUNDS: Record<string, string> = {
   already_rejected: "a person has rejected an equal one",
   call_changed: "the outbound call has changed",
   retries_exhausted: "the retries ran out",
+  error_in_answer: "the answer reports an error",
   invalid_result: "the answer is not the expected one",
   not_confirmed: "the effect could not be read back",
   partial: "only some recipients were accepted",
@@ -133,6 +134,7 @@ const WORDINGS: Record<string, Wording> = {
   "channel.mended": "found that the channel {channel} works again",
   "gate.was_down": ({ jobs }) =>
     `was down from {from} to {to}${Array.isArray(jobs) && jobs.length > 0 ? ", and could not watch {jobs}" : ""}`,
+  "gate.set_aside": "could not {work}, and set it aside",
   "agent.changed": (data) => `set the agent {agent} to ${confinement(data)}`,
   "agent.key_rotated": "gave the agent {agent} a new key",
   "agent.paused": "paused the agent {agent}",

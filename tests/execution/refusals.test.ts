@@ -1,5 +1,8 @@
+import { Ajv } from "ajv";
 import { describe, expect, it } from "vitest";
 import { compilePolicy } from "@/lib/policy/compile";
+import { policySchema } from "@/lib/policy/json-schema";
+import { Holdpoint } from "@/sdk/src/index";
 import { ENGINES } from "../support/engines";
 import { policyFor, reply, startWorld } from "./world";
 
@@ -52,6 +55,19 @@ describe("the default for an error inside a 2xx", () => {
     world.target.always(reply(200, REFUSAL));
     expect(await world.run("put")).toMatchObject({ status: "outcome_unknown", attempts: 1 });
     expect(await world.run("get")).toMatchObject({ status: "completed", result: { body: REFUSAL } });
+  });
+
+  it("case 53: reaches an agent through the SDK as a call that is not confirmed", async () => {
+    const world = await startWorld("sqlite");
+    world.target.next(reply(200, REFUSAL));
+    expect(
+      await new Holdpoint({ url: world.url, key: world.agent.key }).guard("pay", () => "unused")({}),
+    ).toMatchObject({
+      ok: false,
+      ran: "maybe",
+      code: "error_in_answer",
+      message: expect.stringMatching(/Do not report it as done.*not_in_channel/),
+    });
   });
 
   it("case 53: quotes the error on one line, shortened and without secrets", async () => {
@@ -146,6 +162,13 @@ describe("refusedWhen and retryWhen", () => {
     const world = await startWorld("sqlite", { crm: { refusedWhen: "has(body.error)" } });
     world.target.next((response) => response.writeHead(200).write('{"error":', () => response.socket.end()));
     expect((await world.run("pay")).status).toBe("outcome_unknown");
+  });
+
+  it("case 53: the policy's JSON Schema knows both keys", () => {
+    const fits = new Ajv({ strict: false }).compile(policySchema());
+    const policy = (changes) => JSON.parse(policyFor("https://crm.example.com", changes));
+    expect(fits(policy({ crm: { refusedWhen: "has(body.error)" }, ...pay({ retryWhen: false }) }))).toBe(true);
+    expect(fits(policy({ crm: { retryWhen: 503 } }))).toBe(false);
   });
 
   it("case 53: the policy refuses a condition that is wrong, or has no answer to read", () => {

@@ -8,6 +8,7 @@ import { sweepDeadlines } from "@/lib/operations/execution/sweep";
 import { inspectInstallation } from "@/lib/operations/installation/inspect";
 import { setPaused } from "@/lib/operations/installation/set-paused";
 import { collectNews } from "@/lib/operations/notify/collect";
+import { getOverview } from "@/lib/operations/requests/overview";
 import { foldUsage } from "@/lib/operations/usage/fold";
 import { processRows } from "@/lib/records/quarantine";
 import { indexLog } from "@/lib/records/search/index-log";
@@ -48,6 +49,11 @@ describe.each(ENGINES)("a row that cannot be read on %s", (engine) => {
       );
       expect(await world.news()).toEqual([SET_ASIDE]);
       expect(world.hooks()[0].data.text).toContain(damaged.id);
+
+      expect(await getOverview(gate, CLI)).toMatchObject({
+        attention: 1,
+        setAside: [`start the request ${damaged.id}`],
+      });
 
       const [before] = await setAside(world);
       clock.advance(HOUR);

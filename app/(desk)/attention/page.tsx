@@ -3,6 +3,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { Board } from "@/components/attention/board";
 import { Group } from "@/components/attention/group";
+import { SetAside } from "@/components/attention/set-aside";
 import { Stopped } from "@/components/attention/stopped-run";
 import { requireActor } from "@/components/server/session";
 import { unwrap } from "@/components/shared/answers";
@@ -20,10 +21,10 @@ export default async function AttentionPage({ searchParams }: PageInput): Promis
   const actor = await requireActor(withQuery("/attention", { open }));
   const { operations } = holdpoint();
   // Counted first, so that whatever happens while the lists are read makes the board render again.
-  const { attention } = unwrap(await operations.getOverview(actor));
+  const { attention, setAside } = unwrap(await operations.getOverview(actor));
   const groups = unwrap(await operations.listAttention(actor));
   const stopped = unwrap(await operations.listStoppedRuns(actor)).toReversed();
-  const unlisted = groups.reduce((rest, group) => rest - group.count, attention - stopped.length);
+  const unlisted = groups.reduce((rest, group) => rest - group.count, attention - stopped.length - setAside.length);
   // The latest trouble goes last, so that a new failure does not reorder what a person is working on.
   const ordered = groups.toSorted((a, b) => a.firstAt.localeCompare(b.firstAt));
 
@@ -33,6 +34,7 @@ export default async function AttentionPage({ searchParams }: PageInput): Promis
       lead="Runs that a guard stopped, and calls that failed, may have run, or ran without proof. None goes on or is repeated unless a person says so."
     >
       <Board count={attention} lastStop={Math.max(0, ...stopped.map(({ stopEntry }) => stopEntry ?? 0))}>
+        <SetAside works={setAside} />
         {unlisted > 0 && <Notice>{plural(unlisted, "older item")} will appear as these are settled.</Notice>}
         {stopped.map((run) => (
           <Stopped key={`${run.agent}/${run.run}`} stopped={run} canAct={actor.role !== "auditor"} />
@@ -45,7 +47,7 @@ export default async function AttentionPage({ searchParams }: PageInput): Promis
             open={open}
           />
         ))}
-        {groups.length + stopped.length === 0 && (
+        {groups.length + stopped.length + setAside.length === 0 && (
           <div className="card">
             <EmptyState icon={CircleCheck} title="Nothing needs attention">
               Passing faults are retried quietly. Only what lasts, or is in doubt, shows up here.

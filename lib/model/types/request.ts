@@ -238,6 +238,8 @@ export interface Overview {
   attention: number;
   /** Those that have failed or are silent. */
   troubledJobs: number;
+  /** What the background tasks could not do. Each counts under `attention`. */
+  setAside: string[];
   /** Also counts a heartbeat that does not arrive. */
   brokenChannels: number;
   /** Nothing starts, and new requests are blocked. */
