@@ -1,6 +1,7 @@
 "use client";
 
 import { Eraser } from "lucide-react";
+import { useRouter } from "next/navigation";
 import { type ReactNode, useId, useRef, useState } from "react";
 import { VisibleText } from "@/components/call/visible-text";
 import { isOutdated } from "@/components/shared/answers";
@@ -21,7 +22,7 @@ function Consequences({ preview, filter }: { preview: ErasurePreview; filter: Au
       <p>
         {summary ? (
           <>
-            The contents of <strong>{summary}</strong> are deleted for good.
+            The contents of <strong>{summary}</strong> will be deleted for good.
           </>
         ) : (
           "Nothing can be erased now."
@@ -30,7 +31,7 @@ function Consequences({ preview, filter }: { preview: ErasurePreview; filter: Au
         {Object.keys(filter).length > 1 ? ", within your filters." : ", and covers every page of hits."}
       </p>
       <RequestList requests={cancels}>
-        {plural(cancels.length, "of them still waits and is", "of them still wait and are")} cancelled:
+        {plural(cancels.length, "of them still waits", "of them still wait")} and will be cancelled:
       </RequestList>
       {hasLeftovers(preview) && (
         <Notice tone="warn" title="This will be left">
@@ -54,7 +55,7 @@ function Outcome(erasure: SearchErasure): ReactNode {
   const isComplete = !hasLeftovers(erasure) && newHits === 0 && !lingers;
   const title = summary ? `Erased the contents of ${summary}` : "Nothing was erased";
   return (
-    <Notice tone={isComplete ? "ok" : "warn"} role="status" title={isComplete ? title : `${title}, but some is left`}>
+    <Notice tone={isComplete ? "ok" : "warn"} role="status" title={isComplete ? title : `${title}, but not everything`}>
       <div className="flex flex-col gap-2">
         {cancelled > 0 && <p>Cancelled {plural(cancelled, "waiting request")}.</p>}
         <LeftoverList {...erasure} />
@@ -68,6 +69,7 @@ function Outcome(erasure: SearchErasure): ReactNode {
 /** For admins: erases all that a search finds. Keep it mounted once the hits are gone, when it says what is left. */
 export function EraseHits({ filter, hasHits }: { filter: AuditFilter; hasHits: boolean }): ReactNode {
   const id = useId();
+  const router = useRouter();
   const dialog = useRef<HTMLDialogElement>(null);
   const [previewing, erasing] = [useOperation(), useOperation()];
   const [preview, setPreview] = useState<ErasurePreview | null>(null);
@@ -79,6 +81,8 @@ export function EraseHits({ filter, hasHits }: { filter: AuditFilter; hasHits: b
     previewing.run(
       () => previewErasure(filter),
       (shown) => {
+        // The list behind the question must not be older than what the question counts.
+        router.refresh();
         setPreview(shown);
         dialog.current?.showModal();
       },

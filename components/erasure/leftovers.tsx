@@ -42,7 +42,7 @@ export function LeftoverList({ left, names, inPolicy }: Leftovers): ReactNode {
   return (
     <>
       <RequestList requests={left.filter(({ reason }) => reason === "executing")}>
-        Running now. Erase again after the end:
+        Still running. Erase again once the call has ended:
       </RequestList>
       <RequestList requests={left.filter(({ reason }) => reason === "unsettled")}>
         Not settled. Say first whether the call ran, then erase again:

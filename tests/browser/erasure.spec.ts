@@ -124,7 +124,7 @@ test("F41: an admin erases all hits after one question, which a hit that came si
   await visit(admin, "/audit?q=jane@example.com");
   await expect(entries(admin).first()).toContainText('In the input: "Please help <i>Jane@example.com</i> with');
   await admin.getByRole("button", { name: "Erase all hits" }).click();
-  await expect(dialog).toContainText(/2 requests and 1 run are deleted.*1 of them still waits.*Running now/);
+  await expect(dialog).toContainText(/2 requests and 1 run will be deleted.*1 of them still waits.*Still running/);
   await expect(dialog.getByRole("link")).toHaveText(["email.send", "deploy"]);
   await expectAccessible(admin);
 
