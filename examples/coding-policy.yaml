@@ -16,6 +16,7 @@ actions:
   Shell: *shell
   run_shell_command: *shell
   execute_bash: *shell
+  Monitor: *shell
   str_replace_editor: { readOnly: "payload.command == 'view'" }
 
   Read: &read { readOnly: true }
@@ -35,6 +36,7 @@ actions:
   google_web_search: *read
   write_todos: *read
   ask_user: *read
+  request_user_input: *read
   view_image: *read
   update_plan: *read
   think: *read
@@ -46,12 +48,14 @@ actions:
   TaskList: *poll
   Await: *poll
   wait_agent: *poll
+  collaborationwait_agent: *poll
+  collaborationlist_agents: *poll
   read_background_output: *poll
   list_background_processes: *poll
 
 rules:
   - id: shell
-    action: [Bash, Shell, run_shell_command, execute_bash]
+    action: [Bash, Shell, run_shell_command, execute_bash, Monitor]
     when: has(payload.command)
     effect: allow
 
@@ -85,11 +89,13 @@ rules:
       ]
     effect: allow
 
+  # A subagent's own calls come through the hook as well. Codex puts "collaboration" before its tools for subagents.
   - id: plans-and-jobs
     action:
       [
         Task,
         Agent,
+        SendMessage,
         Skill,
         ToolSearch,
         TodoWrite,
@@ -108,7 +114,12 @@ rules:
         update_plan,
         spawn_agent,
         wait_agent,
+        send_input,
+        resume_agent,
         close_agent,
+        "collaboration*",
+        request_user_input,
+        invoke_agent,
         write_todos,
         ask_user,
         activate_skill,
@@ -132,28 +143,39 @@ rules:
 
   # A hold beats an allow, so the rules below need name no tool.
 
+  # `destroys` says what a well-known command removes for good. docs/coding-agents.md lists those commands.
+  # To let one of them pass, add to its rule, for example: && c.name != 'supabase'
+  - id: destroys-data
+    description: It empties or drops a database, or removes a volume.
+    when: commands.exists(c, c.destroys == 'data')
+    effect: hold
+
+  - id: destroys-infrastructure
+    description: It deletes cloud resources, a cluster or a virtual machine.
+    when: commands.exists(c, c.destroys == 'infrastructure')
+    effect: hold
+
   - id: pushes
     description: It pushes, publishes or deploys, or reaches into another machine.
     when: >-
-      commands.exists(c,
+      commands.filter(c, !c.dryRun).exists(c,
         c.name == 'git' && (c.subcommand in ['push', 'send-pack', 'send-email']
                             || c.subcommand in ['subtree', 'lfs'] && 'push' in c.args)
         || c.name in ['npm', 'pnpm', 'yarn', 'bun', 'cargo', 'poetry', 'uv', 'twine', 'gem', 'docker', 'podman', 'dotnet',
                       'lerna', 'changeset', 'hatch', 'flit', 'helm']
            && c.args.exists(a, a in ['publish', 'unpublish', 'upload', 'push', '--push'])
            && !c.line.matches(r'^(\w+ (test|run test|add|install)|(uv|poetry) run|dotnet publish)( |$)')
-           && !c.line.matches(r'^\w+ publish --dry-run$')
         || c.line.matches(r'^(npm|pnpm|yarn|bun|make|just|mvnw?|gradlew?) ((run|clean|build|-\S+) )*(deploy|publish)\b')
-           && !c.line.matches(r'^\w+ publish --dry-run$')
         || c.line.matches(r'^python\S* -m twine upload|^semantic-release|^vercel( (-|deploy|promote|remove|rm)|$)')
         || c.name in ['kubectl', 'helm', 'terraform', 'tofu', 'pulumi', 'cdk', 'sam', 'serverless', 'wrangler', 'fly',
                       'flyctl', 'netlify', 'firebase', 'gcloud', 'az', 'aws', 'gsutil']
            && c.args.exists(a,
                 a.matches('^(apply|create|delete|deploy|destroy|exec|install|patch|put|replace|restart|rollback)(-|$)')
                 || a.matches('^(scale|terminate|undo|uninstall|up|update|upgrade|cp|mv|rm|r?sync)(-|$)'))
-           && !c.line.matches(r'^kubectl (-n \S+ )?(get|describe|logs) |^helm (repo|dep|dependency|create) ')
+           && !(c.name == 'kubectl' && c.subcommand in ['get', 'describe', 'logs', 'explain', 'diff'])
+           && !c.line.matches('^kubectl auth can-i |^helm (repo|dep|dependency|create) ')
         || c.name in ['gh', 'glab']
-           && !c.line.matches(r'^\w+ (\w+ (list|view|status|diff|checks|checkout|watch|clone)\b|search |--version|(\w+ )*--help$)')
+           && !c.line.matches(r'^\w+ (\w+ (list|view|status|diff|checks|checkout|watch|clone|download)\b|search |status|(--)?version)')
            && !(c.subcommand == 'api' && !c.args.exists(a, a.matches('^(-[a-z]*[XfF]|--(method|field|raw-field|input))')))
         || c.name in ['ssh', 'scp', 'sftp']
         || c.name == 'rsync' && c.args.exists(a, a.contains(':')))
@@ -172,13 +194,7 @@ rules:
              && f.path.matches(r'/\.(claude/(plans|projects/[^/]+/memory)|cursor/plans|gemini/tmp)/.*\.md$'))
         && !(f.place == 'outside' && f.path.startsWith('/workspace/') && !has(context.projectRoot) && !has(context.cwd)))
       || commands.exists(c,
-        c.name in ['sudo', 'doas', 'su', 'crontab'] && c.line != 'crontab -l'
-        || c.line.matches(r'^mkfs|^(docker|podman) (system prune|volume (rm|prune))'))
-    effect: hold
-
-  - id: history
-    description: It deletes the repository's history.
-    when: files.exists(f, f.access == 'delete' && f.path.endsWith('/.git'))
+        c.name in ['sudo', 'doas', 'su', 'crontab'] && c.line != 'crontab -l')
     effect: hold
 
   - id: piped-downloads
@@ -195,9 +211,9 @@ rules:
     when: >-
       files.exists(f,
         f.path.matches(r'(?i)/(\*?\.env(rc|\.[^/]+)?|(dev|local|prod|production|staging|secrets?)\.env|\.(netrc|npmrc|pypirc|pgpass|git-credentials|vault-token|dev\.vars|cargo/credentials)|\.?(credentials|secrets?)\.(json|ya?ml|toml)|id_(rsa|dsa|ecdsa|ed25519))$')
-          && !f.path.matches(r'\.(example|sample|template|dist)$')
+          && !f.path.matches(r'\.(example|sample|template|tpl|dist|defaults?|schema|d\.ts)$')
         || f.path.matches(r'(?i)/\.(ssh|aws|azure|gnupg|kube|docker/config\.json|config/(gh|gcloud)|codex/auth\.json|gemini/oauth_creds\.json)(/|$)')
-        || f.path.matches(r'(?i)\.(pem|key|p12|pfx|tfstate)$|^/etc/shadow|^/proc/.*/environ$')
+        || f.path.matches(r'(?i)[^/]\.(pem|key|p12|pfx|tfstate)$|^/etc/shadow|^/proc/.*/environ$')
         || f.path.matches(r'/\.[a-z]*[*?[][^/]*$'))
       || commands.exists(c,
         c.line.matches(r'^(set|(env|printenv|export|declare|typeset)( -\S+)*)$|^(gh auth token|git credential|security find-)')
@@ -226,9 +242,19 @@ rules:
         || c.name in ['kill', 'pkill', 'killall', 'fuser', 'kill-port']
            && !c.line.matches(r'^kill (-0 .*|(-\w+ )?((%\w*|\$!) ?)+)$')
         || c.dynamic && c.line.matches('^(docker|podman) (stop|kill|rm) ')
-        || c.name == 'git' && c.subcommand == 'clean' && !c.args.exists(a, a.matches('^(-[dfqxX]*n|--dry-run)'))
+        || c.name == 'git' && c.subcommand == 'clean' && !c.dryRun
         || c.name == 'git' && c.subcommand == 'stash' && !('show' in c.args)
            && c.args.exists(a, a.matches('^(-[kq]*[au]|--all|--include-untracked)')))
+    effect: hold
+
+  - id: destroys-work
+    description: It discards uncommitted changes, a stash, an unmerged branch or the repository's history.
+    when: commands.exists(c, c.destroys == 'work')
+    effect: hold
+
+  - id: history
+    description: It deletes the repository's history.
+    when: files.exists(f, f.access == 'delete' && f.path.endsWith('/.git'))
     effect: hold
 
   - id: unreadable

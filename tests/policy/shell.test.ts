@@ -17,6 +17,8 @@ test("a command comes with its words, files, redirections and sources", () => {
     dynamic: true,
     opaque: false,
     readOnly: false,
+    dryRun: false,
+    destroys: "",
     files: [{ path: "/home/dev/shop/web/b c", access: "read", place: "project" }, log],
     redirects: [log],
     pipedFrom: ["cat"],

@@ -29,7 +29,9 @@ const PATH_KEYS = [
   "target_notebook",
   "dir_path",
   "include",
+  "include_pattern",
   "glob",
+  "glob_pattern",
 ];
 const DIRECTORY_KEYS = ["cwd", "workdir", "working_directory", "dir_path", "directory"];
 

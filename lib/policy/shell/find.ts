@@ -34,12 +34,12 @@ export function readFind(args: Word[]): Search {
       commands.push({ words, elsewhere: text.endsWith("dir") });
     } else if (next && WRITES.has(text)) {
       uses.push([next, "write"]);
-    } else if (next && /^-i?name$/.test(text)) {
+    } else if (next && /^-i?(name|path)$/.test(text)) {
       const excluded = /^(!|-not)$/.test(args[index - 1]?.text ?? "") || args[index + 2]?.text === "-prune";
       if (!excluded) names.push(next);
     }
   }
-  const leaves = names.length > 0 ? names : [literal("*")];
+  const leaves = names.length > 0 ? names : [literal(seen.has("-empty") ? "(empty)" : "*")];
   if (roots.length * leaves.length > MAX_PATTERNS) throw new Error(`a find has more than ${MAX_PATTERNS} patterns`);
   const found = roots.flatMap((root) => leaves.map((leaf) => within(root, leaf)));
   if (seen.has("-delete")) uses.push(...found.map((file): Use => [file, "delete"]));

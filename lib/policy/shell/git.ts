@@ -9,6 +9,8 @@ const CHANGES = setOf(
   "add am apply checkout cherry-pick clean commit merge mv pull rebase reset restore revert rm stash switch",
 );
 const LISTS = /^(branch|tag|remote|stash list|worktree list)( (-[avrl]+|--(all|list|show-current|verbose)))*$/;
+/** The options with a value that come before the subcommand. */
+export const GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env";
 const LEADS_UP = /(^|\/)\.\.(\/|$)|^[/:]/;
 
 function listsFiles(subcommand: string, own: Arguments): boolean {
@@ -27,7 +29,7 @@ function inner(subcommand: string, args: Word[]): Pick<Behaviour, "scripts" | "c
 }
 
 export function git(args: Word[]): Behaviour {
-  const global = new Arguments(args, "-C -c --git-dir --work-tree --namespace --config-env", true);
+  const global = new Arguments(args, GIT_OPTIONS, true);
   const [verb = literal(""), ...rest] = global.operands;
   const subcommand = verb.text;
   const own = new Arguments(rest, "-m --message -b --branch --depth --output --grep -e");

@@ -23,14 +23,14 @@ function normalize(path: string): string {
 /** Resolves paths by their text alone: the files are on the agent's machine. */
 export class Project {
   readonly cwd: Word;
-  readonly #root: string;
+  readonly root: string;
   readonly #home: string;
 
   /** Either stands in for the other. With neither, the project is `.`, and every absolute path lies outside it. */
   constructor(cwd: string | undefined, root: string | undefined) {
-    this.#root = normalize(withSlashes(root ?? cwd ?? "."));
-    this.#home = HOME.exec(this.#root)?.[0] ?? "~";
-    this.cwd = this.resolve(literal(this.#root), literal(cwd ?? "."));
+    this.root = normalize(withSlashes(root ?? cwd ?? "."));
+    this.#home = HOME.exec(this.root)?.[0] ?? "~";
+    this.cwd = this.resolve(literal(this.root), literal(cwd ?? "."));
   }
 
   resolve(directory: Word, { text, dynamic }: Word): Word {
@@ -51,7 +51,7 @@ export class Project {
   }
 
   #placeOf(path: string, removes: boolean): TouchedFile["place"] {
-    const [folder, root] = [`${path}/`, `${this.#root}/`];
+    const [folder, root] = [`${path}/`, `${this.root}/`];
     // Removing the project's own folder changes the one above it.
     if (removes && root.startsWith(folder)) return "outside";
     if (folder.startsWith(root) && !folder.includes("/../")) return "project";

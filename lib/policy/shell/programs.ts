@@ -1,7 +1,7 @@
-import { Arguments } from "./arguments";
 import { git } from "./git";
 import { reader } from "./readers";
 import { runner } from "./runners";
+import { findSubcommand } from "./subcommands";
 import type { Input, Use, Word } from "./types";
 import { writer } from "./writers";
 
@@ -28,9 +28,18 @@ export interface Behaviour {
   listed?: Word[];
 }
 
-/** Any argument of an unknown program may be a file. */
+/** In quotes, `.*Foo` or `.items[0]` is a regular expression or a query, and the shell finds no files for it. */
+const EXPRESSION = /\.\*|\.\w{0,64}\[/;
+
+/** Any other argument of an unknown program may be a file. */
 function namedFiles(args: Word[]): Use[] {
-  return args.filter(({ text }) => !text.startsWith("-") || /[=@]/.test(text)).map((word) => [word, "named"]);
+  return args
+    .filter(({ text, pattern }) => (!text.startsWith("-") || /[=@]/.test(text)) && (pattern || !isExpression(text)))
+    .map((word) => [word, "named"]);
+}
+
+function isExpression(text: string): boolean {
+  return EXPRESSION.test(text) && !text.includes(".env");
 }
 
 export function behaviourOf(name: string, args: Word[], input: Input): Behaviour {
@@ -40,7 +49,7 @@ export function behaviourOf(name: string, args: Word[], input: Input): Behaviour
   return {
     ...behaviour,
     uses: (behaviour.uses ?? namedFiles(args)).flatMap(withInnerPath),
-    subcommand: behaviour.subcommand ?? new Arguments(args).operands[0]?.text,
+    subcommand: behaviour.subcommand ?? findSubcommand(name, args),
   };
 }
 

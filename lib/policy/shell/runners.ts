@@ -1,4 +1,5 @@
 import { Arguments } from "./arguments";
+import { containerCommand } from "./containers";
 import { readFind } from "./find";
 import type { Behaviour } from "./programs";
 import { UNKNOWN_DIRECTORY } from "./state";
@@ -19,7 +20,7 @@ interface Wrapper {
 
 const PACKAGE_RUNNER: Wrapper = { valued: "-p --package -w --workspace --filter", script: "-c --call" };
 const PYTHON_RUNNER: Wrapper = {
-  valued: "-n --name -p --python --with --from --extra --group --project",
+  valued: "-n --name -p --python --with --with-requirements --from --extra --group --project --package -e --env-file",
   chdir: "--directory --cwd",
 };
 
@@ -40,17 +41,46 @@ const WRAPPERS = new Map<string, Wrapper>(
     "xvfb-run": { valued: "-n -s --server-args -e -f" },
     chroot: { skipped: 1 },
     taskset: { skipped: 1 },
+    "direnv exec": { skipped: 1 },
     ...Object.fromEntries([...setOf("nohup setsid busybox caffeinate unbuffer cross-env")].map((name) => [name, {}])),
     ...Object.fromEntries(
-      ["npx", "bunx", "pnpx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "bundle exec"].map(
-        (name) => [name, PACKAGE_RUNNER],
-      ),
+      [
+        "npx",
+        "bunx",
+        "pnpx",
+        "npm exec",
+        "npm x",
+        "bun x",
+        "composer exec",
+        "pnpm exec",
+        "pnpm dlx",
+        "yarn exec",
+        "yarn dlx",
+        "bundle exec",
+      ].map((name) => [name, PACKAGE_RUNNER]),
     ),
     ...Object.fromEntries(
-      ["uvx", "uv run", "poetry run", "pipenv run", "pipx run", "conda run"].map((name) => [name, PYTHON_RUNNER]),
+      [
+        "uvx",
+        "uv run",
+        "poetry run",
+        "pipenv run",
+        "pipx run",
+        "pdm run",
+        "hatch run",
+        "rye run",
+        "pixi run",
+        "conda run",
+      ].map((name) => [name, PYTHON_RUNNER]),
     ),
   }),
 );
+
+/** These take options in any number, and then the command after `--`. */
+const AFTER_SEPARATOR = setOf("dotenv dotenvx doppler infisical op mise aws-vault kubectl oc");
+const CONTAINER_TOOLS = setOf("docker podman nerdctl docker-compose podman-compose");
+/** The options with a value that a package manager takes before its `exec` or `run`. */
+const MANAGER_OPTIONS = "--filter -F -w --workspace -C --dir --prefix --cwd --directory --project";
 
 const SHELLS = setOf("sh bash zsh dash ash ksh fish");
 /** Each with its options that take the place of a file of code. */
@@ -76,7 +106,8 @@ function wrapped({ valued, skipped = 0, chdir = "", script = "", plain }: Wrappe
     .slice(0, start < 0 ? undefined : start)
     .flatMap(({ text }) => ASSIGNMENT.exec(text)?.[1] ?? []);
   const scripts = after.values(script);
-  const common = { uses: [], assigns, chdir: parsed.values(chdir), readOnly: plain && words.length > 0 };
+  const uses = parsed.values("--env-file").map((file): Use => [file, "read"]);
+  const common = { uses, assigns, chdir: parsed.values(chdir), readOnly: plain && words.length > 0 };
   return scripts.length > 0
     ? { ...common, scripts: [joinWords([...scripts, ...words])] }
     : { ...common, commands: [{ words }] };
@@ -156,8 +187,18 @@ function find(args: Word[]): Behaviour {
 export function runner(name: string, args: Word[], input: Input): Behaviour | undefined {
   const wrapper = WRAPPERS.get(name);
   if (wrapper) return wrapped(wrapper, args);
-  const subcommand = WRAPPERS.get(`${name} ${args[0]?.text}`);
-  if (subcommand) return wrapped(subcommand, args.slice(1));
+  const [verb, ...rest] = new Arguments(args, MANAGER_OPTIONS, true).operands;
+  const subcommand = WRAPPERS.get(`${name} ${verb?.text}`);
+  if (subcommand) {
+    const behaviour = wrapped(subcommand, rest);
+    const entered = new Arguments(args, MANAGER_OPTIONS, true).values("-C --dir --prefix --cwd --directory");
+    return { ...behaviour, chdir: [...entered, ...(behaviour.chdir ?? [])] };
+  }
+  if (CONTAINER_TOOLS.has(name)) return { commands: [containerCommand(args)] };
+  if (AFTER_SEPARATOR.has(name)) {
+    const separator = args.findIndex(({ text }) => text === "--");
+    return { commands: separator < 0 ? [] : [{ words: args.slice(separator + 1) }] };
+  }
   if (SHELLS.has(name)) return shell(args, input, false);
   const language = /^([a-z]+)[\d.]*$/.exec(name)?.[1] ?? "";
   if (INTERPRETERS.has(language)) return interpreter(language, args, input);

@@ -1,5 +1,7 @@
 import type { Command, Redirection } from "unbash";
 import { Arguments, baseName } from "./arguments";
+import { destroyedByProgram, destroyedByRemoving } from "./destroys";
+import { isDryRun } from "./dry-run";
 import { type Behaviour, behaviourOf } from "./programs";
 import { afterEither, always, type Outcome, type State, UNKNOWN_DIRECTORY, withoutValues, withValue } from "./state";
 import { type Input, literal, type ShellCommand, setOf, type TouchedFile, type Use, type Word } from "./types";
@@ -109,6 +111,7 @@ export function run(walk: Walk, words: Word[], state: State, setting: Setting): 
   const line = [name, ...args.map(({ text }) => text)].join(" ");
   walk.budget.spend("commands");
   walk.budget.spendOn(line);
+  walk.budget.spend("characters once expanded", (setting.input.text ?? setting.input.piped)?.text.length ?? 0);
   const behaviour: Behaviour = program ? behaviourOf(name, args, setting.input) : { readOnly: true };
   const inside = enter(walk, state, behaviour.chdir);
   const own = program && !SYSTEM_PROGRAM.test(program.text) ? [program] : [];
@@ -128,16 +131,20 @@ export function run(walk: Walk, words: Word[], state: State, setting: Setting): 
   const opaque = Boolean(program?.dynamic || program?.pattern || behaviour.opaque || script.dynamic);
   const onlyReads = behaviour.readOnly && own.length === 0 && assigns.length === 0 && !opaque;
   const sources = [program?.from, behaviour.codeFrom, script.from, ...code.map(({ path }) => walk.writers.get(path))];
+  const subcommand = behaviour.subcommand ?? "";
+  const dryRun = isDryRun(name, subcommand, args);
   const command: ShellCommand = {
     name,
     args: args.map(({ text }) => text),
-    subcommand: behaviour.subcommand ?? "",
+    subcommand,
     line,
     dynamic: setting.dynamic || words.some(({ dynamic }) => dynamic),
     opaque,
     // Bash opens a connection for a redirection from /dev/tcp.
     readOnly:
       Boolean(onlyReads) && files.every(({ access, path }) => access === "read" && !/^\/dev\/(tcp|udp)\//.test(path)),
+    dryRun,
+    destroys: (dryRun ? "" : destroyedByProgram(name, args, setting.input)) || destroyedByRemoving(files, walk.project),
     files,
     redirects: setting.redirects,
     pipedFrom: setting.input.from,
@@ -151,7 +158,18 @@ export function run(walk: Walk, words: Word[], state: State, setting: Setting): 
 
   const inner = walk.budget.deeper(() => runInner(walk, behaviour, inside, setting));
   if (behaviour.sameShell && inner) return inner;
-  return { ...afterBuiltin(walk, name, args, state, setting.input), listed: behaviour.listed };
+  return {
+    ...afterBuiltin(walk, name, args, state, setting.input),
+    listed: behaviour.listed,
+    printed: printedBy(name, args, setting.input),
+  };
+}
+
+function printedBy(name: string, args: Word[], input: Input): Word | undefined {
+  if (name === "cat") return input.text ?? input.piped;
+  if (name !== "echo" && name !== "printf") return undefined;
+  const words = joinWords(new Arguments(args, "", true).operands);
+  return { ...words, text: words.text.replaceAll("\\n", "\n") };
 }
 
 function runInner(

@@ -18,6 +18,8 @@ export interface Outcome {
   failed: State;
   /** The file names that the command prints, as patterns. */
   listed?: Word[];
+  /** The text that the command prints, where the script shows it. */
+  printed?: Word;
 }
 
 export function always(state: State): Outcome {

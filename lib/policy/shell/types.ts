@@ -17,6 +17,8 @@ export interface ShellCommand {
   dynamic: boolean;
   opaque: boolean;
   readOnly: boolean;
+  dryRun: boolean;
+  destroys: "" | "work" | "data" | "infrastructure";
   files: TouchedFile[];
   redirects: TouchedFile[];
   pipedFrom: string[];
@@ -44,6 +46,8 @@ export interface Input {
   from: string[];
   /** A here-document or here-string. */
   text?: Word;
+  /** What `echo` or the like has put into the pipe. */
+  piped?: Word;
   file?: Word;
   /** The file names that arrive, as patterns. */
   listed?: Word[];

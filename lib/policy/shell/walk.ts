@@ -157,6 +157,7 @@ export class Walk {
       input = {
         from: union(input.from, this.#namesSince(start)),
         listed: command.type === "Command" ? last.listed : undefined,
+        piped: command.type === "Command" ? last.printed : undefined,
       };
     }
     // Some shells run the last command in the shell itself.
