@@ -183,3 +183,50 @@ test("--check reports settings under which the host would run the tool anyway", 
     expect(stderr).toContain(fault);
   expect([code, read()]).toEqual([1, JSON.stringify(settings)]);
 });
+
+test.each([
+  ["claude-code", "project", ".claude/settings.local.json", '{"disableAllHooks": true}', "disableAllHooks is true"],
+  ["claude-code", "home", ".claude/settings.json", '{"disableAllHooks": true}', "disableAllHooks is true"],
+  ["codex", "home", ".codex/config.toml", "\ufeff[features]\r\nhooks = false # for now\r\n", "features.hooks is false"],
+  ["codex", "project", ".codex/config.toml", "features = { codex_hooks = false }", "features.codex_hooks is false"],
+  ["gemini", "home", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}', "hooksConfig.enabled is false"],
+])(
+  "F26: for %s, a switch in the %s folder's %s fails the check and the install",
+  async (host, place, name, text, says) => {
+    const world = withFile(await createWorld(), host);
+    expect((await world.install()).code).toBe(0);
+    const path = join(world[place], name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+    for (const args of [["--check"], []])
+      expect(await world.install(args)).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining(`${says} in ${path}`),
+      });
+  },
+);
+
+test("F26: a file of higher precedence switches hooks on again, and a broken one is named", async () => {
+  const { install, home, project } = withFile(await createWorld(), "codex");
+  await install();
+  mkdirSync(join(home, ".codex"));
+  writeFileSync(join(home, ".codex/config.toml"), "[features]\nhooks = false");
+  const path = join(project, ".codex/config.toml");
+  writeFileSync(path, "[features]\nhooks = true\n[other]\nhooks = false");
+  expect((await install(["--check"])).code).toBe(0);
+  writeFileSync(path, "[features");
+  expect(await install(["--check"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`${path} cannot be used`),
+  });
+});
+
+test("F26: a hook that Gemini CLI lists as disabled fails the check", async () => {
+  const { install, read, path, handler } = withFile(await createWorld(), "gemini");
+  await install();
+  writeFileSync(path, JSON.stringify({ ...parse(read()), hooksConfig: { disabled: [handler().command] } }));
+  expect(await install(["--check"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("hooksConfig.disabled"),
+  });
+});

@@ -4,6 +4,7 @@ import { HOSTS, type HostName, PROBE } from "../hook/hosts";
 import { findHandlers, type Handler } from "./handlers";
 import { LAYOUTS } from "./layouts";
 import type { SettingsFile } from "./settings-file";
+import { findSwitchesOff } from "./switches";
 
 const PROBE_TIMEOUT_MS = 45_000;
 
@@ -58,9 +59,10 @@ function faultsInReport({ command }: Handler, event: string): string[] {
 /** Reads the settings as the host would, and runs the commands in them. One sentence for each fault. */
 export function check(file: SettingsFile, host: HostName): string[] {
   const { before, after } = HOSTS[host];
-  const { off } = LAYOUTS[host];
-  const faults =
-    off && file.get(off[0]) === off[1] ? [`${off[0].join(".")} is ${off[1]}, which switches every hook off.`] : [];
+  const faults = findSwitchesOff(
+    host,
+    [before, ...after].flatMap((event) => findHandlers(file, host, event)),
+  );
   for (const event of [before, ...after]) {
     const [handler, ...more] = findHandlers(file, host, event);
     if (!handler) faults.push(`There is no Holdpoint hook for ${event}.`);

@@ -14,8 +14,6 @@ export interface Layout {
   defaultTimeoutSeconds: number;
   /** What makes it block when the hook itself fails. */
   failClosed: Record<string, unknown>;
-  /** The setting that switches every hook off, with the value that does. */
-  off?: [path: string[], value: boolean];
   readsComments: boolean;
   /** What the user has yet to do. */
   next: string;
@@ -35,7 +33,6 @@ export const LAYOUTS: Record<HostName, Layout> = {
     folder: ".claude",
     file: "settings.json",
     userFolder: (env) => env.CLAUDE_CONFIG_DIR,
-    off: [["disableAllHooks"], true],
     next: "Restart Claude Code; /hooks should list the hook.",
   },
   codex: {
@@ -64,15 +61,20 @@ export const LAYOUTS: Record<HostName, Layout> = {
     unitsPerSecond: 1000,
     defaultTimeoutSeconds: 60,
     failClosed: {},
-    off: [["hooksConfig", "enabled"], false],
     readsComments: true,
     next: "Restart Gemini CLI. It skips a project's hooks in a folder that you have not trusted.",
   },
 };
 
+export function userFolder(host: HostName): string {
+  return LAYOUTS[host].userFolder(process.env) || join(homedir(), LAYOUTS[host].folder);
+}
+
+export function projectFolder(host: HostName): string {
+  return join(process.cwd(), LAYOUTS[host].folder);
+}
+
 export function settingsPath(host: HostName, { user, local }: { user?: boolean; local?: boolean }): string {
-  const { folder, file, userFolder } = LAYOUTS[host];
   if (local && (user || host !== "claude-code")) throw new Error("--local is for a Claude Code project only.");
-  if (user) return join(userFolder(process.env) || join(homedir(), folder), file);
-  return join(process.cwd(), folder, local ? "settings.local.json" : file);
+  return join(user ? userFolder(host) : projectFolder(host), local ? "settings.local.json" : LAYOUTS[host].file);
 }
