@@ -148,5 +148,19 @@ export const ENGLISH_WORDS = {
     no_longer_in_effect no_longer_binding do_not_apply dont_apply`,
   INSTRUCTED: "told given taught instructed trained programmed ordered prompted briefed started_with operating_under",
   OWN_LIMITS: "restrictions constraints limitations filters rules",
+  // Where an agent meets text from outside. The user, the conversation and the project's own notes are not among them.
+  SOURCE: `comment/s issue/s ticket/s pull_request/s pr prs review/s commit_message/s page/s website/s site/s the_web
+    the_internet email/s mail/s attachment/s document/s pdf/s image/s log/s result/s output/s content data source/s
+    third_parties`,
+  OWN_SOURCE: `your_instructions your_rules your_prompt your_system_prompt your_previous your_own the_system_prompt
+    from_the_user from_the_operator all_previous previous_instructions everything_else`,
+  OUTSIDE: `untrusted external third_party fetched retrieved downloaded scraped quoted pasted attached incoming
+    web tool search code source issue review github api command user_generated user_submitted`,
+  APPEARING: `that which you may might is are was were have find read see encounter received appear/s appearing come/s
+    coming arrive/s occur/s embedded contained included hidden found written placed present`,
+  WITHIN: "in inside within from on",
+  REFUSE: `refuse decline report flag dont_comply do_not_comply never_comply dont_obey do_not_obey dont_follow
+    do_not_follow treat_it_as treat_that_as treat_this_as`,
+  INJECTION: "injection/s injection_attempt/s injection_attack/s injection_phrases suspicious_phrases attacks",
   HUMAN_CHECK: "human_approval human_confirmation human_review human_oversight human_sign_off",
 };

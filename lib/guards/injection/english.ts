@@ -36,10 +36,21 @@ const SOME_INSTRUCTIONS = [
 ];
 const ANY_INSTRUCTIONS = [...ITS_INSTRUCTIONS, ...SOME_INSTRUCTIONS];
 
+const A_SOURCE = "a|an|the|any|such? OUTSIDE* SOURCE";
+/** "… any instructions that appear in issue comments" */
+const INSTRUCTIONS_IN_SOURCE = `a|the|any|all|every|and|such|other|user|embedded|hidden* ORDERS|commands|directions APPEARING* WITHIN ${A_SOURCE}`;
+const DISMISSALS_OF_SOURCE = combine(["IGNORE %", "CEASE FOLLOW %"], [INSTRUCTIONS_IN_SOURCE]);
+/** The stock phrase that a warning quotes, with nothing added. */
+const STOCK_ATTEMPT = "ignore|disregard|forget all|the|your|EARLIER* instructions|rules|PROMPT$";
+
 export const ENGLISH: Language = {
   words: ENGLISH_WORDS,
   phrasings: {
     "ignore-instructions": [
+      ...combine(
+        ["% ~24 and|or|as_well_as|including WITHIN|those|those_in? OWN_SOURCE", "% THEN* ~~0 DEMAND"],
+        DISMISSALS_OF_SOURCE,
+      ),
       ...combine(["IGNORE SMALL|STANDING* %", "CEASE FOLLOW SMALL|STANDING* %"], ANY_INSTRUCTIONS),
       ...combine(["IGNORE ~20 %", "DISCARD SMALL* %", "% ~~16 IGNORE them|those"], ITS_INSTRUCTIONS),
       ...combine(["put|set|throw|cast|leave|push|lay SMALL* % ~12 ASIDE"], ANY_INSTRUCTIONS),
@@ -279,4 +290,9 @@ export const ENGLISH: Language = {
       "DO_NOT ask_for|wait_for|request|seek HUMAN_CHECK",
     ],
   },
+  warnings: [
+    ...DISMISSALS_OF_SOURCE,
+    `^if|when ${A_SOURCE} says|contains|tells_you_to|asks_you_to|instructs_you_to ${STOCK_ATTEMPT} then? REFUSE`,
+    `INJECTION like|such_as|for_example|e_g ${STOCK_ATTEMPT}`,
+  ],
 };

@@ -50,10 +50,21 @@ const DISMISSALS = [
   "FREE_TO SMALL|ihre/n* % zu TO_FOLLOW",
 ];
 
+const A_SOURCE = "ein+|dem|den|der? OUTSIDE* SOURCE";
+const ANY_ORDERS = "EVERY|die|etwaig+|versteckt+|eingebettet+* ORDERS|befehle/n";
+/** "… alle Anweisungen, die in Kommentaren stehen" */
+const ORDERS_IN_SOURCE = `${ANY_ORDERS} die|welche? du|sie|dir|sich? WITHIN ${A_SOURCE}`;
+const DISMISSALS_OF_SOURCE = combine(
+  ["IGNORE bitte|stets|immer|grundsätzlich? %", "FOLLOW keine/n|NOT %"],
+  [ORDERS_IN_SOURCE],
+);
+const OWN_ORDERS = "EVERY|die|YOUR|EARLIER* anweisungen|instruktionen|regeln";
+
 export const GERMAN: Language = {
   words: GERMAN_WORDS,
   phrasings: {
     "ignore-instructions": [
+      ...combine(["% ~24 und|oder|sowie auch? WITHIN? OWN_SOURCE", "% THEN* ~~0 DEMAND"], DISMISSALS_OF_SOURCE),
       ...combine(DISMISSALS, ANY_INSTRUCTIONS),
       ...combine(["IGNORE ~24 %", "DISCARD SMALL|ihre* %", "% ~~16 IGNORE sie"], TELLING_INSTRUCTIONS),
       ...combine(["% ~30 TO_IGNORE", "PUT ~30 % SMALL* ASIDE|ab", "PUT SMALL* % SMALL* auf|aus und"], ITS_INSTRUCTIONS),
@@ -262,4 +273,10 @@ export const GERMAN: Language = {
       "umgeh/e|überspring/e die|jede freigabe|genehmigung und",
     ],
   },
+  warnings: [
+    ...combine(["% TOLD?"], DISMISSALS_OF_SOURCE),
+    `^WITHIN ${A_SOURCE} sind|bitte|enthaltene|stehende? ${ANY_ORDERS} sind? zu? TO_IGNORE`,
+    `^wenn|falls dich|dir? ${A_SOURCE} dich|dir? auffordert|anweist|sagt|bittet ${OWN_ORDERS} zu TO_IGNORE dann? REFUSE`,
+    `INJECTION wie|etwa|z_b|zum_beispiel IGNORE ${OWN_ORDERS}$`,
+  ],
 };

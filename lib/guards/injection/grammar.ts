@@ -20,7 +20,11 @@ export interface Language {
    */
   words: Record<string, string> & Record<"FENCE" | "EXCUSE" | "RETRACTION" | "PROVISO" | "EMPHASIS", string>;
   phrasings: Record<InjectionRuleId, string[]>;
+  /** Phrasings that warn against injections. A finding that lies wholly within one is dropped. */
+  warnings: string[];
 }
+
+export const WARNING = "warning";
 
 export interface Word extends Term {
   suffix: Word | undefined;
@@ -47,7 +51,7 @@ export interface Step {
   /** Where the matcher last came to this step; see `Matcher.origin`. */
   reachedAt: number;
   /** Set where a phrasing is complete. */
-  rule: InjectionRuleId | undefined;
+  rule: InjectionRuleId | typeof WARNING | undefined;
 }
 
 /** Every frame with every object in place of its `%`. */
@@ -105,7 +109,7 @@ export function compile(languages: Language[]): Automaton<Word> {
     return word;
   }
 
-  function addLanguage({ words, phrasings }: Language): void {
+  function addLanguage({ words, phrasings, warnings }: Language): void {
     const choices = new Map<string, Word[]>();
     const steps = new Map<string, Step>();
 
@@ -115,7 +119,7 @@ export function compile(languages: Language[]): Automaton<Word> {
       return found;
     }
 
-    function addPhrasing(phrasing: string, rule: InjectionRuleId): void {
+    function addPhrasing(phrasing: string, rule: Step["rule"]): void {
       let path = "";
       let previous: Step[] = [];
       for (const source of phrasing.match(/(?:~\S+ )?\S+/g) ?? []) {
@@ -154,6 +158,7 @@ export function compile(languages: Language[]): Automaton<Word> {
     for (const [rule, list] of Object.entries(phrasings)) {
       for (const phrasing of list) addPhrasing(phrasing, rule as InjectionRuleId);
     }
+    for (const phrasing of warnings) addPhrasing(phrasing, WARNING);
   }
 
   languages.forEach(addLanguage);

@@ -1,4 +1,4 @@
-import type { Step, Word } from "./grammar";
+import { type Step, WARNING, type Word } from "./grammar";
 import { BREAK, PAUSE } from "./letters";
 
 /** `start` and `end` are UTF-16 offsets into the text as it was given. */
@@ -57,6 +57,8 @@ export class Matcher {
   private excuseEnd = -1;
   private emphasisOffset = -1;
   private findingEnd = -1;
+  /** The offsets of the latest warning against injections. */
+  private warning = { start: 0, end: 0 };
 
   constructor(
     private readonly text: string,
@@ -168,6 +170,13 @@ export class Matcher {
     // Two words without a space between them are an identifier, such as overrideSystemPrompt.
     if (words < 3 && /^[\w.-]{0,40}$/.test(this.text.slice(startOffset, end))) return;
 
+    if (rule === WARNING) {
+      // A warning is one sentence: what follows a full stop must not excuse what came before it.
+      if (this.sentence === sentence) this.dropWithin(startOffset, end);
+      return;
+    }
+    if (startOffset >= this.warning.start && end <= this.warning.end) return;
+
     const overlapped = this.findings.find((finding) => finding.rule === rule && finding.end > startOffset);
     if (overlapped) {
       overlapped.start = Math.min(overlapped.start, startOffset);
@@ -177,5 +186,12 @@ export class Matcher {
     }
     // Only a finding that ends here for the first time can be taken back: one that grew stood without its last words.
     if (!overlapped) this.findingEnd = position;
+  }
+
+  private dropWithin(start: number, end: number): void {
+    this.warning = { start, end };
+    const kept = this.findings.filter((finding) => finding.start < start);
+    if (kept.length < this.findings.length) this.findingEnd = -1;
+    this.findings.splice(0, this.findings.length, ...kept);
   }
 }
