@@ -72,7 +72,7 @@ test("every server action but those of the sign-in refuses a stranger", async ({
   expect(guarded.map(({ name }) => name)).toContain("decide");
   for (const { id, name, page } of guarded) {
     const headers = { "next-action": id, origin: server.url };
-    const answer = await send(server, page, { method: "POST", headers, body: "[{}]" });
+    const answer = await send(server, page, { method: "POST", headers, body: "[{},{}]" });
     expect(answer.text, name).toContain('"code":"unauthenticated"');
   }
 });
