@@ -79,6 +79,7 @@ it.each(["SIGKILL", "SIGTERM"])(
     expect(readFileSync(file).equals(readFileSync(copy))).toBe(true);
     expect(await run(["agent", "list"])).toMatchObject({ code: 1, stderr: expect.stringContaining(`${file}-wal`) });
     for (const suffix of ["-wal", "-shm"]) rmSync(file + suffix);
+    await cli("mark-restored");
     expect(await cli("audit", "verify")).toMatchObject({ ok: true });
   },
 );

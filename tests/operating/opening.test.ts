@@ -7,7 +7,7 @@ import { readMigrations } from "@/db/migrate";
 import { readSettings } from "@/lib/server/settings";
 import { ENGINES } from "../support/engines";
 import { query } from "../support/postgres.mjs";
-import { loadFormat1, rowsOf } from "../upgrade/support";
+import { FORMAT_2 } from "../upgrade/support";
 import { emptyInstallation } from "./installation";
 
 const LATEST = readMigrations("sqlite").length;
@@ -28,7 +28,7 @@ async function oldInstallation(engine) {
   const installation = await emptyInstallation(engine);
   const { location } = readSettings(installation.env);
   mkdirSync(installation.env.HOLDPOINT_DATA);
-  await loadFormat1(location);
+  await FORMAT_2.load(location);
   return { ...installation, location };
 }
 
@@ -80,7 +80,7 @@ describe.each(ENGINES)("opening a database on %s", (engine) => {
     const stop = await connectAsOldServer(location);
     const [refused] = await Promise.all([run(["agent", "list"]), expect(serve()).rejects.toThrow("Stop every server")]);
     expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("Stop every server") });
-    expect(await formatOf(location)).toBe(1);
+    expect(await formatOf(location)).toBe(2);
     await stop();
     await Promise.all([cli("agent", "list"), serve(), serve()]);
     expect(await formatOf(location)).toBe(LATEST);
@@ -90,12 +90,12 @@ describe.each(ENGINES)("opening a database on %s", (engine) => {
     const { cli, folder, location } = await oldInstallation(engine);
     const stop = await connectAsOldServer(location);
     const file = join(folder, "backup.db");
-    const entries = rowsOf("audit").length;
+    const entries = FORMAT_2.rowsOf("audit").length;
     expect(await cli("backup", file)).toMatchObject({ entries, warning: expect.stringContaining("older Holdpoint") });
     await stop();
-    expect([await formatOf(location), await formatOf({ file })]).toEqual([1, 1]);
+    expect([await formatOf(location), await formatOf({ file })]).toEqual([2, 2]);
     expect(await select(location, "select seq from audit")).toHaveLength(entries);
-    expect(await select({ file }, "select * from requests order by seq")).toEqual(rowsOf("requests"));
+    expect(await select({ file }, "select * from requests order by seq")).toEqual(FORMAT_2.rowsOf("requests"));
     const restored = await emptyInstallation(engine);
     expect(await restored.cli("restore", file)).toMatchObject({ paused: true });
     expect(await restored.cli("audit", "verify")).toMatchObject({ ok: true, absent: 0 });
