@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Command } from "@/components/ui/command";
 import { Notice } from "@/components/ui/notice";
 import { plural } from "@/components/ui/plural";
 
@@ -15,7 +16,7 @@ export function SetAside({ works }: { works: string[] }): ReactNode {
         ))}
       </ul>
       <p>
-        Everything else goes on. An admin should run <code>holdpoint doctor</code> and read the server’s log.
+        Everything else goes on. An admin should run <Command text="holdpoint doctor" /> and read the server’s log.
       </p>
     </Notice>
   );

@@ -2,6 +2,7 @@ import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import { buttonClass } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
+import { CommandBlock } from "@/components/ui/command";
 import { plural } from "@/components/ui/plural";
 import { ShownOnce } from "@/components/ui/shown-once";
 import type { SignedLog } from "@/lib/model/types/checkpoint";
@@ -35,7 +36,7 @@ export function CheckpointPanel({ signed, onDone }: { signed: SignedLog; onDone:
           Save the whole log
         </a>
       </div>
-      <CodeBlock
+      <CommandBlock
         label="Check the whole log"
         text={`holdpoint audit verify ${log} --key key.pem --checkpoint checkpoint.txt`}
       />

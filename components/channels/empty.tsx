@@ -3,6 +3,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { buttonClass } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
+import { CommandBlock } from "@/components/ui/command";
 import { EmptyState } from "@/components/ui/empty-state";
 
 const EXAMPLE = `channels:
@@ -18,7 +19,7 @@ export function NoChannels(): ReactNode {
         slack, ntfy or webhook.
       </EmptyState>
       <div className="mx-auto -mt-8 flex max-w-md flex-col gap-3 px-4 pb-12">
-        <CodeBlock label="Restart the server with the secret" text="HOLDPOINT_SECRET_SLACK_URL=… holdpoint serve" />
+        <CommandBlock label="Restart the server with the secret" text="HOLDPOINT_SECRET_SLACK_URL=… holdpoint serve" />
         <CodeBlock label="Add this to the policy" text={EXAMPLE} />
         <Link href="/policy" prefetch={false} className={buttonClass()}>
           Open the policy

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { CodeBlock } from "@/components/ui/code-block";
+import { CommandBlock } from "@/components/ui/command";
 import type { JobDetail } from "@/lib/model/types/job";
 import { RenewPing } from "./renew-ping";
 
@@ -20,7 +21,7 @@ export function Wiring({
         Put this before the command in your scheduler, with <code>HOLDPOINT_KEY</code> set to a key of {agent}. It
         reports the start, the exit code, the output and the tokens.
       </p>
-      <CodeBlock label="Command" text={`HOLDPOINT_URL=${publicUrl} holdpoint-agent run --job ${name} -- COMMAND`} />
+      <CommandBlock label="Command" text={`HOLDPOINT_URL=${publicUrl} holdpoint-agent run --job ${name} -- COMMAND`} />
       {pingUrl === null ? (
         <p className="text-muted">The ping URL is a credential, and is shown to reviewers and admins.</p>
       ) : (

@@ -7,7 +7,8 @@ export function Logo(): ReactNode {
         <rect width="24" height="24" rx="6" className="fill-accent" />
         <path d="M5 12h4M13.5 7v10M18 7v10" strokeWidth="2.4" strokeLinecap="round" className="stroke-on-accent" />
       </svg>
-      Holdpoint
+      {/* In a narrow header with large text, the controls need the room. */}
+      <span className="@max-[14rem]:sr-only">Holdpoint</span>
     </span>
   );
 }

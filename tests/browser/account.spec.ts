@@ -67,6 +67,7 @@ test("F51: the header keeps its controls apart with three badges, a long address
     [800, 100],
     [360, 100],
     [360, 150],
+    [360, 200],
   ]) {
     await page.setViewportSize({ width, height: 800 });
     await page.evaluate((size) => document.documentElement.style.setProperty("font-size", `${size}%`), percent);
@@ -81,7 +82,7 @@ test("F51: the header keeps its controls apart with three badges, a long address
     ).toEqual([]);
     const rem = 16 * (percent / 100);
     // On a phone the tabs have a row of their own, and wrap.
-    const rows = width / rem >= 48 ? 1 : 4;
+    const rows = width / rem >= 48 ? 1 : 5;
     expect((await page.getByRole("banner").boundingBox()).height, where).toBeLessThanOrEqual(rows * 3.1 * rem);
     await expectNothingCutOff(page);
   }

@@ -63,3 +63,14 @@ test("F46: /agents shows 2,000 agents a page at a time, and finds one by part of
   await expect(rows).toHaveCount(1);
   await expectFit(page, "Agents");
 });
+
+test("F50: a command that a page offers runs in a clone as it stands", async ({ server, admin: page }) => {
+  await server.applyPolicy("jobs: {report: {agent: night, every: 1d}}");
+  const { key } = await server.addAgent("night");
+  await visit(page, "/jobs");
+  const command = await page.locator("pre", { hasText: "--job report" }).textContent();
+  expect(command).toContain(" npx holdpoint-agent run ");
+  const env = { ...process.env, HOLDPOINT_KEY: key };
+  const { stdout } = await promisify(execFile)("sh", ["-c", command.replace("COMMAND", "echo 3 tickets")], { env });
+  expect(stdout).toBe("3 tickets\n");
+});

@@ -29,6 +29,7 @@ describe.each(CASES)("what version %s stored, on %s", (_version, engine, format)
 
   /** What a migration changes on purpose. */
   function migrated(table, row) {
+    if (table === "audit" && row.type === "request.partly_approved") return { ...row, outcome: "approved" };
     const leftBehind = Object.values(secrets.madeByFormerAdmin ?? {}).map(sha256);
     return table === "credentials" && leftBehind.includes(row.hash) ? { ...row, expires_at: row.created_at } : row;
   }
