@@ -96,7 +96,7 @@ const WORDINGS: Record<string, Wording> = {
   "request.retry_scheduled": "scheduled another attempt at {request}",
   "request.completed": "completed {request}",
   "request.failed": (data) => `recorded that {request} failed${ground(data)}`,
-  "request.outcome_unknown": "cannot tell whether {request} ran",
+  "request.outcome_unknown": (data) => `cannot tell whether {request} ran${ground(data)}`,
   "request.unverified": (data) => `could not prove that {request} ran as intended${ground(data)}`,
   "request.resolved": ({ decision }) => `recorded that {request} ${decision === "ran" ? "ran" : "did not run"}`,
   "request.retried": "had {request} retried",

@@ -40,7 +40,9 @@ function isRowError(error: unknown): boolean {
 }
 
 async function setAside(gate: Gate, work: string, error: unknown): Promise<void> {
-  gate.logError?.(new Error(`Holdpoint could not ${work}. ${(error as Error).stack}`));
+  // `JSON.parse` quotes the text in its message, and the log holds no contents.
+  const stack = String((error as Error).stack).replace(/Unexpected token.* is not valid JSON/s, "Not valid JSON");
+  gate.logError?.(new Error(`Holdpoint could not ${work}. ${stack}`));
   const { channels } = (await gate.config.current()).policy;
   await gate.store.write(async (tx) => {
     const at = gate.now();

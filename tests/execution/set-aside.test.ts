@@ -68,7 +68,9 @@ describe.each(ENGINES)("a row that cannot be read on %s", (engine) => {
         expect([await statusOf(world, damaged), await setAside(world)]).toEqual(["completed", []]);
       });
       expect(crm.received).toHaveLength(2);
-      expect(takeLog(world)).toContain(damaged.id);
+      const log = takeLog(world);
+      expect(log).toContain(damaged.id);
+      expect(log).not.toContain('x{"');
     },
   );
 

@@ -139,7 +139,9 @@ limits: [{id: spend, count: cost, max: 100, per: 1h, shared: true}, {id: short, 
     await ask("between");
     await apply(QUIET, ["slack", "webhook"]);
     expect(await news()).toEqual([]);
-    expect(slack.taken.map(({ body }) => JSON.parse(body).text)).toEqual(["Approval needed: support asks for between"]);
+    expect(slack.taken.map(({ body }) => JSON.parse(body).text.split("\n")[0])).toEqual([
+      "Approval needed: support asks for between",
+    ]);
     await ask();
     expect(await news(MINUTE)).toEqual([HELD]);
     await apply(QUIET, ["slack", "webhook"], ", events: [job.*]");

@@ -5,7 +5,7 @@ import type { Gate } from "@/lib/records/gate";
 import { describeRequest, processRows } from "@/lib/records/quarantine";
 import { LEASE_MS, startAttempt } from "@/lib/records/requests/attempts";
 import { renewedKey } from "@/lib/records/requests/idempotency-key";
-import { callOf, fitting, type Loaded, loadAll, payloadOf } from "@/lib/records/requests/load";
+import { callOf, contentOf, fitting, type Loaded, loadAll, payloadOf } from "@/lib/records/requests/load";
 import { loadReadiness } from "@/lib/records/requests/readiness";
 import { fits, type Judgement, rejudge } from "@/lib/records/requests/rejudge";
 import { type Work, workOn } from "@/lib/records/requests/work";
@@ -42,7 +42,8 @@ const takeAll: Batch<Candidate, Work | null> = async (tx, candidates) => {
 
 async function prepareCandidate(gate: Gate, config: Config, request: Loaded): Promise<Candidate> {
   // What cannot be read must throw now: once the attempt is on disk, it would count as one that may have run.
-  for (const text of [payloadOf(request).text, callOf(request) ?? ""]) JSON.parse(text);
+  const result = contentOf(request, "result", request.row.resultEntry);
+  for (const text of [payloadOf(request).text, callOf(request) ?? "", result?.text ?? "null"]) JSON.parse(text);
   const judgement = await rejudge(gate, config, request, gate.now());
   return { gate, request, judgement, idempotencyKey: await renewedKey(gate.store.read, request.row) };
 }
