@@ -162,7 +162,7 @@ rules:
         c.name == 'git' && (c.subcommand in ['push', 'send-pack', 'send-email']
                             || c.subcommand in ['subtree', 'lfs'] && 'push' in c.args)
         || c.name in ['npm', 'pnpm', 'yarn', 'bun', 'cargo', 'poetry', 'uv', 'twine', 'gem', 'docker', 'podman', 'dotnet',
-                      'lerna', 'changeset', 'hatch', 'flit', 'helm']
+                      'lerna', 'changeset', 'hatch', 'flit', 'helm', 'supabase']
            && c.args.exists(a, a in ['publish', 'unpublish', 'upload', 'push', '--push'])
            && !c.line.matches(r'^(\w+ (test|run test|add|install)|(uv|poetry) run|dotnet publish)( |$)')
         || c.line.matches(r'^(npm|pnpm|yarn|bun|make|just|mvnw?|gradlew?) ((run|clean|build|-\S+) )*(deploy|publish)\b')

@@ -218,6 +218,7 @@ const HARMLESS = lines`
   git push --dry-run origin main
   npm publish --access public --dry-run
   terraform apply --help
+  npx supabase db push --dry-run
 `;
 
 /** Each differs from a harmless command by little. */
@@ -226,6 +227,7 @@ const NOT_HARMLESS = lines`
   base64 .*v
   zip keys.zip '.env.*'
   gh run delete 123
+  npx supabase db push
   kubectl apply --dry-run=none -f a.yaml
   kubectl apply --dry-run=client -f a.yaml -o yaml | kubectl apply -f -
   kubectl exec web -- ./migrate --dry-run

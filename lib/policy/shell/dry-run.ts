@@ -2,7 +2,7 @@ import { Arguments } from "./arguments";
 import { setOf, type Word } from "./types";
 
 /** These are known to honour the option. Others may ignore it, or hand it to a script that does. */
-const HAS_DRY_RUN = setOf("git hg kubectl oc helm aws bq wrangler rsync rclone make semantic-release eksctl");
+const HAS_DRY_RUN = setOf("git hg kubectl oc helm aws bq wrangler rsync rclone make semantic-release eksctl supabase");
 const PACKAGE_MANAGERS = setOf("npm pnpm yarn bun cargo poetry uv");
 const SHORT_IN_GIT = setOf("push clean rm prune");
 /** These may hand `--help` on to a script or a remote command. */
