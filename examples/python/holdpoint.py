@@ -12,6 +12,7 @@ import math
 import os
 import time
 import uuid
+from collections.abc import Iterator
 from contextvars import ContextVar
 from decimal import Decimal
 from enum import Enum
@@ -86,7 +87,13 @@ def _to_json(value):
         raise ValueError(f"JSON cannot hold {value}.")
     if isinstance(value, Decimal):
         return int(value) if value == int(value) else _number(str(value))
-    return to_jsonable_python(value)
+    if isinstance(value, Iterator):  # Reading it here would leave the function nothing.
+        _refuse(value)
+    return to_jsonable_python(value, fallback=_refuse)
+
+
+def _refuse(value):
+    raise ValueError(f"JSON cannot hold a {type(value).__name__}.")
 
 
 def _apply_edit(written, shown, edit):

@@ -73,7 +73,7 @@ describe("the AI SDK", () => {
   });
 });
 
-test("case 48: a graph's run ends when its reader leaves the stream", async () => {
+test("a graph's run ends when its reader leaves the stream", async () => {
   const gate = await startSdk();
   const model = langchainModel([[call("lookup", 1)], [call("lookup", 2)], "Done"]);
   const graph = GRAPHS.LangGraph(
