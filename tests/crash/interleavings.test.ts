@@ -199,10 +199,10 @@ async function play(env, target, script) {
       model.report(request, claim),
       reportResult(gate, agent, { id, claim, ok: true }),
     ]),
-    retry: on(["failed", "outcome_unknown"], (request, { id }, email) => [
-      model.retry(request, email),
-      resolveRequest(gate, as(email), { id, resolution: "retry" }),
-    ]),
+    retry: on(["failed", "outcome_unknown"], async (request, { id }, email) => {
+      const { attempts } = await getRequest(gate, as(PEOPLE[0]), { id });
+      return [model.retry(request, email), resolveRequest(gate, as(email), { id, resolution: "retry", attempts })];
+    }),
     async work(fate) {
       model.work(fate);
       target.always(ANSWERS[fate] ?? ANSWERS.success);
@@ -238,7 +238,9 @@ async function play(env, target, script) {
       await expectCounts(gate, model, rows);
     }
     const entries = await gate.store.read.entries({}, "newest", 10_000);
-    const audited = shown.map(({ id }) => entries.find((entry) => entry.requestId === id && entry.outcome).outcome);
+    // One approval of several is listed under the outcome `approved`, but changes no status.
+    const changes = entries.filter(({ outcome, type }) => outcome && type !== "request.partly_approved");
+    const audited = shown.map(({ id }) => changes.find((entry) => entry.requestId === id).outcome);
     expect(audited).toEqual(model.requests.map((request) => request.status));
     expect(await verifyAudit(gate, CLI)).toMatchObject({ ok: true });
   } finally {

@@ -119,7 +119,7 @@ describe.each(ENGINES)("who decides on %s", (engine) => {
     answer = (request) => request.socket.destroy();
     await controller.approve(one);
     await status(one, "outcome_unknown");
-    await finance.resolve(one, "retry");
+    await finance.post(`/requests/${one.id}/resolve`, { resolution: "retry", attempts: 2 });
     await status(one, "pending_approval");
     expect(team.sent()).toHaveLength(3);
     expectProblem(await yes(finance, one, { amount: 5 }), 409, "wrong_status", "no longer be edited");
