@@ -82,6 +82,30 @@ test("requests are settled singly, and one that ran cannot be retried", async ({
   expect((await agent.read(failed[2].id, 20)).status).toBe("completed");
 });
 
+test("F28, F49: denying a call that the target accepted takes a second click, and Retry all claims no approval", async ({
+  server,
+  crm: _answersOrdersWrongly,
+  reviewer,
+}) => {
+  const { agent, unverified } = await causeTrouble(server);
+  await visit(reviewer, `/attention?open=${unverified.id}`);
+  const dialog = reviewer.getByRole("dialog");
+  await reviewer.getByRole("button", { name: "Retry all" }).click();
+  await expect(dialog).toContainText("This sends 3 requests again, and is no approval");
+  await dialog.getByRole("button", { name: "Cancel" }).click();
+
+  await reviewer.getByLabel("Note").fill("The shop has no such order.");
+  await reviewer.getByRole("button", { name: "Mark as not run" }).click();
+  await expect(dialog).toContainText("although the target accepted it");
+  expect((await agent.read(unverified.id)).status).toBe("unverified");
+  await dialog.getByRole("button", { name: "Mark as not run" }).click();
+  await expect(reviewer.getByRole("status")).toContainText("is recorded");
+  expect(await agent.read(unverified.id)).toMatchObject({
+    status: "failed",
+    decisions: [{ note: "The shop has no such order." }],
+  });
+});
+
 test("an auditor reads the attempts and has no controls", async ({ server, crm, auditor }) => {
   const { failed } = await causeTrouble(server);
   await visit(auditor, `/attention?open=${failed[0].id}`);
