@@ -21,6 +21,8 @@ const PERSONAL_FIELD =
   assignee to cc bcc recipient receiver payee email mail phone mobile address street account iban card birth dob ssn`);
 /** A first and a last name, or a home folder. */
 const PERSONAL_TEXT = /'[A-Z]\S+ [A-Z]\S+'|\/(home|Users)\/[^/']/;
+/** A host, or the first folder of a path that has a name: `/`, `~/` and `./` hold everything. */
+const TOP_FOLDER = /^(https?:\/\/|[~./]*\/)?[^/]*\w[^/]*\//;
 /** Anyone can have an address there. */
 const PUBLIC_MAIL =
   /^(gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|aol|icloud|me|gmx|web|t-online|mail|proton|protonmail|pm|fastmail|zoho|yandex|qq|163)\.[a-z]{2,3}(\.[a-z]{2})?$/i;
@@ -70,11 +72,17 @@ function commonFolder(folders: string[]): string {
   return common;
 }
 
+/** What lies directly in a folder such as `/` or `~/`, and not in the folders below it. */
+function boundFilesIn(field: string, folder: string): Bound {
+  return { condition: `${field}.matches('^${folder.replaceAll(".", "[.]")}[A-Za-z0-9_][A-Za-z0-9_ .~-]*$')` };
+}
+
 /** URLs or paths under the folders that the approved ones were in. */
 function boundFolders(field: string, samples: Sample[]): Bound | undefined {
   const all = unique(samples.map(({ part = "" }) => part));
-  const roots = unique(all.map((folder) => /^(https?:\/\/)?[^/]*\//.exec(folder)?.[0] ?? "")).sort();
+  const roots = unique(all.map((folder) => TOP_FOLDER.exec(folder)?.[0] ?? "")).sort();
   if (roots.length > MAX_HOSTS) return undefined;
+  if (roots.includes("")) return all.length === 1 ? boundFilesIn(field, String(all[0])) : undefined;
   const folders = roots.map((root) => celText(commonFolder(all.filter((folder) => folder.startsWith(root)))));
   const inside = either(folders.map((folder) => `${field}.startsWith(${folder})`));
   return {
