@@ -16,6 +16,7 @@ test.each([
   ["rate_limit", "Wochenlimit erreicht – wird am 9. Januar um 6 Uhr zurückgesetzt"],
   ["rate_limit", "Sie haben Ihr tägliches Nutzungslimit erreicht. Bitte versuchen Sie es morgen erneut."],
   ["rate_limit", "Dein Kontingent ist aufgebraucht."],
+  ["rate_limit", "Ihr Kontingent für heute ist aufgebraucht."],
   ["rate_limit", "I couldn't create the report because the rate limit was reached"],
   ["rate_limit", "The report could not be generated: the API quota is exhausted."],
   ["rate_limit", "The rate limit was reached, so I was unable to finish the summary."],
@@ -63,6 +64,40 @@ test.each([
   `I couldn't fetch the weather.\n${"Please check the error in the ticket.\n".repeat(30)}`,
 ])("case 52: %j is a result", (output) => {
   expect(faultOf(output)).toBeUndefined();
+});
+
+test.each([
+  "No errors found",
+  "0 failed",
+  "Keine Fehler",
+  "Es ist kein Fehler aufgetreten.",
+  "Ich hatte keine Zugriffsprobleme.",
+  "I didn't have any access problems.",
+  "I couldn't fetch the weather. The build passed without error.",
+  "An error occurred in 3 of 200 imports.",
+  "Error: None",
+  "LastError: N/A",
+  "API Error rate: 0.1%",
+  "Token expired: no",
+  "Too many requests: 0",
+  "Unable to connect: 0 of 12 hosts",
+  '{"error": "none"}',
+  '{"error": "No error"}',
+  '{"error": {"code": 0, "message": ""}}',
+  '{"code": 20000, "message": "ok"}',
+])("case 52: the good news %j is no failure", (output) => {
+  expect(faultOf(output)).toBeUndefined();
+});
+
+test.each([
+  "Error: no such file",
+  "Error: 0x80070005",
+  "Failed to connect: 0.0.0.0:5432",
+  '{"error": "No error handler is set"}',
+  '{"error": {"code": 0, "message": "Connection refused"}}',
+  '{"code": 503, "message": "Try later"}',
+])("case 52: %j only looks like good news", (output) => {
+  expect(faultOf(output)).toBeDefined();
 });
 
 test("JSON of any depth, and a word that repeats a model's name, are read", () => {

@@ -25,7 +25,7 @@ const QUOTED_LENGTH = 4000;
 const LOG_PREFIX = /^(\[?\d[\d:./TZ+, -]{6,32}\]?\s+)?\W{0,3}/;
 /** How programs begin an error, and how reports do not. */
 const PLAIN_ERROR =
-  /^([\w.]*(Error|Exception)( \[\w+\])?: (?!\d{1,2}\b|none\b)|API Error\b|Traceback \(most|curl: \(\d)/;
+  /^([\w.]*(Error|Exception)( \[\w+\])?: (?!\d{1,2}\b)|API Error(?! [a-z])|Traceback \(most|curl: \(\d)/;
 /** These begin an error only if a known fault follows. */
 const LIKELY_ERROR = new RegExp(
   [
@@ -40,6 +40,8 @@ const LIKELY_ERROR = new RegExp(
     .join("|"),
   "i",
 );
+/** A value that says there was none: the 0 of "Failed to connect: 0 hosts", or the word in "Error: none". */
+const NONE = /^(0(\s|$)|(none|no|no errors?|false|n\/a|-|ok|success)\.?$)/i;
 const PROGRESS = /(\.\.\.|…)$|^(starting|fetching|loading|connecting)\b[^:]*$/i;
 const CONTINUATION = /^(\s|[{}]|Node\.js v|During handling|The above exception|$)/;
 
@@ -50,13 +52,22 @@ function isEmpty(value: unknown): boolean {
   return !value || (typeof value === "object" && Object.keys(value).length === 0);
 }
 
+/** Some programs always have an `error`, and fill it with "none" or `{"code": 0}` when all went well. */
+function namesError(error: unknown): boolean {
+  if (isObject(error))
+    return Object.values(error).some(
+      (member) => !isEmpty(member) && (typeof member !== "string" || namesError(member)),
+    );
+  return typeof error === "string" && error !== "" && !NONE.test(error);
+}
+
 /** An API's error body, with no result beside it. */
 function isErrorBody(value: unknown): boolean {
   const { error, errors, ...rest } = fieldsOf(value);
-  const saysError = (typeof error === "string" || isObject(error)) && !isEmpty(error);
-  const isRefusal = typeof rest.message === "string" && Number(rest.status ?? rest.statusCode ?? rest.code) >= 400;
+  const status = Number(rest.status ?? rest.statusCode ?? rest.code);
+  const isRefusal = typeof rest.message === "string" && status >= 400 && status < 600;
   const hasResult = Object.entries(rest).some(([key, member]) => !ERROR_KEYS.test(key) && !isEmpty(member));
-  return (saysError || isRefusal) && !hasResult && rest.ok !== true && rest.success !== true;
+  return (namesError(error) || isRefusal) && !hasResult && rest.ok !== true && rest.success !== true;
 }
 
 /** Its members that are not empty, down to `depth` levels. */
@@ -86,6 +97,7 @@ function kindOf(output: string): "nothing" | "error" | "result" {
   for (const line of output.trim().split(/\r?\n/)) {
     const words = line.replace(LOG_PREFIX, "");
     if (line === "" || (kind === "error" && CONTINUATION.test(line))) continue;
+    if (NONE.test(words.split(": ")[1] ?? "")) return "result";
     if (PLAIN_ERROR.test(words) || (LIKELY_ERROR.test(words) && faultOfMessage(words))) kind = "error";
     else if (PROGRESS.test(words)) kind = "nothing";
     else return "result";

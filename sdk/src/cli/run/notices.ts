@@ -26,7 +26,7 @@ const SCOPE = `(?: ${oneOf(`
 `)})?`;
 
 const QUOTA = anyOf(
-  `^${LIMIT} (?:(?:has been|have been|was|is|ist|wurde) )?${REACHED}${SCOPE}$`,
+  `^${LIMIT}${SCOPE} (?:(?:has been|have been|was|is|ist|wurde) )?${REACHED}${SCOPE}$`,
   `^(?:you|i|we)(?:'ve| have)? ${REACHED} ${LIMIT}${SCOPE}$`,
   `^(?:sie haben|du hast|ich habe) ${LIMIT}${SCOPE} ${REACHED}$`,
   `^(?:you're|you are|you've run|you have run|i'm|i ran) out of ${WHICH_LIMIT}(?:usage|credits|messages|tokens|quota)${SCOPE}$`,
@@ -85,6 +85,12 @@ const CAUSE = new RegExp(
   `)}\\b`,
 );
 
+/** "Without error", "keine Probleme" and "in 3 of 200 imports" report on work that was done. */
+const FINDING = anyOf(
+  `\\b${oneOf("no without any ohne keine?n?")} (?:\\S+ )?\\S*${oneOf("error problem fehler")}`,
+  "\\b(?:\\d+|none) (?:of|von) (?:the )?\\d",
+);
+
 /** The dots of a date, as in "am 9. Jan.", end no sentence. */
 const SENTENCE_END =
   /(?<!\bam \d\d?|\b(?:jan|feb|mar|apr|jun|jul|aug|sep|o[ck]t|nov|de[cz]))[.!?:;]+(?:\s+|$)|\s*[\n·∙•|–—]\s*| - /;
@@ -100,6 +106,7 @@ const bare = (text: string): string => text.replace(/^[^\p{L}\d]+|^\d{10}$/gu, "
 
 function kindOfClause(clause: string): Kind {
   if (QUOTA.test(clause)) return "quota";
+  if (FINDING.test(clause)) return "result";
   if (INABILITY.test(clause)) return "inability";
   // German puts a verb's object after a comma: "nicht in der Lage, den Bericht zu erstellen".
   return clause === "" || ADVICE.test(clause) || CAUSE.test(clause) || / zu \S+en$/.test(clause) ? "aside" : "result";
