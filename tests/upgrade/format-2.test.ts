@@ -6,8 +6,8 @@ import { FORMAT_2, oldInstallation, serveOld } from "./support";
 
 const { secrets } = FORMAT_2;
 
-async function serve(engine) {
-  const node = await serveOld(FORMAT_2, await oldInstallation(FORMAT_2, engine));
+async function serve(engine, moreSql) {
+  const node = await serveOld(FORMAT_2, await oldInstallation(FORMAT_2, engine, moreSql));
   return { ...node, desk: operationsFor(node.gate, (error) => expect.unreachable(error)) };
 }
 
@@ -27,6 +27,20 @@ describe.each(ENGINES)("what only version 0.2.0 stored, on %s", (engine) => {
     expect((await desk.makeCheckpoint(CLI)).problem).toBeUndefined();
     expect((await admin.get("/audit/export")).text).not.toContain("backup.restored");
     expect(faults).toEqual([]);
+  });
+
+  test("F23, F24: an old run marks its step with a finding, and counts its tokens without a price", async () => {
+    const read = async ({ agent }, run) => (await agent.get(`/runs/${run}`)).body;
+    const priced = await read(await serve(engine), "monday");
+    expect(priced.transcript.map(({ kind, flags }) => [kind, flags])).toEqual([
+      ["model", []],
+      ["tool", ["injection"]],
+    ]);
+    expect(priced.usage).toMatchObject({ tokens: 1200, unpricedTokens: 0 });
+
+    const unpriced = await serve(engine, "update steps set cost = null; update runs set model_cost = 0");
+    expect((await read(unpriced, "monday")).usage).toMatchObject({ tokens: 1200, unpricedTokens: 1200 });
+    expect((await read(unpriced, "late")).usage).toMatchObject({ tokens: 0, unpricedTokens: 0 });
   });
 
   test("F40: sessions, tokens and links work on, but for those that a revoked admin made for others", async () => {

@@ -88,9 +88,9 @@ export async function emptyDatabase(engine) {
 }
 
 /** The database and the data folder, as the release left them. Returns the variables that name them. */
-export async function oldInstallation(format, engine) {
+export async function oldInstallation(format, engine, moreSql = "") {
   const { folder, env, location } = await emptyDatabase(engine);
-  await format.load(location);
+  await format.load(location, moreSql);
   const { files = {}, checkpointKey } = format.secrets;
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   if (checkpointKey) {
