@@ -39,12 +39,13 @@ export const FILE = section({
 
 /** Compiles a policy file; the empty text holds everything. Throws `invalid_policy`, with the line of every fault. */
 export function compilePolicy(text: string): Policy {
-  const source = new Source(text);
+  const source = Source.parse(text);
   return compileFile(source, (source.value ?? {}) as Record<string, unknown>);
 }
 
 /** Compiles only what can hold a credential, which is quick however many actions and rules the policy has. */
-export function compileConnections(source: Source): Connections {
+export function compileConnections(text: string): Connections {
+  const source = Source.parse(text);
   const { connectors, channels, heartbeat, injection, agents, actions } = mapping.safeParse(source.value).data ?? {};
   const injections = Object.entries(PARTS.agents.safeParse(agents).data ?? {}).map(([name, agent]) => [
     name,

@@ -74,9 +74,9 @@ export function commentMasker(masks: Iterable<[string, string]>): (comment: stri
 }
 
 /** The text for the pages and the audit log. A credential in it would take its reader past the gate. */
-export function maskPolicy(text: string, policy: Connections, source?: Source): string {
+export function maskPolicy(text: string, policy: Connections): string {
   const masks = masksOf(policy);
-  const scalars = masks.size === 0 ? [] : scalarsOf(source ?? new Source(text), (value) => masks.has(value.trim()));
+  const scalars = masks.size === 0 ? [] : scalarsOf(Source.parse(text), (value) => masks.has(value.trim()));
   const maskComment = commentMasker(masks);
   return spliced(text, [
     ...scalars.map((scalar) => ({ ...writtenAs(scalar, text), text: JSON.stringify(masks.get(scalar.value.trim())) })),

@@ -44,6 +44,18 @@ export class Source {
   private readonly faults: Fault[] = [];
   private exact?: Exact;
 
+  private static latest?: { text: string; source: WeakRef<Source> };
+
+  /** Like the constructor, but cached: the editor masks, compiles and warns about one text in turn. */
+  static parse(text: string): Source {
+    const cached = Source.latest?.text === text ? Source.latest.source.deref() : undefined;
+    if (cached?.faults.length === 0) return cached;
+    const source = new Source(text);
+    // The syntax tree is many times the size of the text, so the cache does not keep it alive.
+    Source.latest = { text, source: new WeakRef(source) };
+    return source;
+  }
+
   /** Throws `invalid_policy` unless the text is one plain YAML document within the limits. */
   constructor(text: string) {
     if (Buffer.byteLength(text) > MAX_POLICY_BYTES) this.refuse(0, "the policy is larger than 1 MiB");

@@ -104,10 +104,7 @@ function compareRetention(policy: Policy, currentText: string): Retention {
 export const STUDIES = {
   newCommand,
 
-  mask({ text }: { text: string }): string {
-    const source = new Source(text);
-    return maskPolicy(text, compileConnections(source), source);
-  },
+  mask: ({ text }: { text: string }): string => maskPolicy(text, compileConnections(text)),
 
   /** What to store, the audit's copy, and what a person may have to confirm. */
   complete(draft: Checked): { text: string; masked: string; unbound: UnboundSecret[]; retention: Retention } {
@@ -141,7 +138,9 @@ export const STUDIES = {
       const command = newCommand({ ...texts, text: wholeText(texts) });
       const unbound = findUnbound(policy, texts).map(toWarning);
       return {
-        faults: command ? [{ line: new Source(text).lineOf(["connectors", command.name]), message: command.why }] : [],
+        faults: command
+          ? [{ line: Source.parse(text).lineOf(["connectors", command.name]), message: command.why }]
+          : [],
         warnings: listWarnings(text, policy, texts.surroundings, unbound),
         showsCredentials: hasKnownToken(text) || maskPolicy(text, policy) !== text,
       };

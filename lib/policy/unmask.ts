@@ -86,7 +86,7 @@ export function unmaskPolicy(text: string, baseText: string, basePolicy: Policy)
   const maskedText = maskPolicy(baseText, basePolicy);
   if (text === maskedText) return baseText;
   const masks = masksOf(basePolicy);
-  const base = new Source(baseText);
+  const base = Source.parse(baseText);
   const credentials = credentialsFor(new Source(text), base, new Source(maskedText), masks);
   const spellings = new Map(
     scalarsOf(base, (value) => masks.has(value.trim())).map((one) => [one.value, writtenAs(one, baseText).text]),

@@ -154,7 +154,7 @@ export function listWarnings(
   ];
   const exposed = findExposedCredentials(text, policy);
   if (found.length === 0) return exposed;
-  const source = new Source(text);
+  const source = Source.parse(text);
   const listed = found.slice(0, MAX_WARNINGS).map(({ path, message }) => ({ line: source.lineOf(path), message }));
   const warnings = [...exposed, ...listed].sort((one, other) => one.line - other.line);
   const next = found[MAX_WARNINGS];
