@@ -1,5 +1,5 @@
 import { MIMEType } from "node:util";
-import iconv from "iconv-lite";
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
 import { MAX_DEPTH, stringifyExact } from "@/lib/model/json";
 import type { Redactor } from "./redactor";
 
@@ -12,28 +12,25 @@ export interface RawBody {
 /** Some frameworks add a charset to every type, so that of a PDF or an image does not count. */
 const TEXT_TYPE = /^text\/|[/+-](nd)?(json|xml|yaml|csv|javascript|urlencoded)$/;
 
-function declaredCharset(contentType: string | undefined): string {
-  if (!contentType?.includes(";")) return "utf-8";
+function declaredCharset(contentType: string | undefined): string | null {
+  if (!contentType?.includes(";")) return null;
   try {
     const { essence, params } = new MIMEType(contentType);
-    return (TEXT_TYPE.test(essence) && params.get("charset")) || "utf-8";
+    return TEXT_TYPE.test(essence) ? normalizeEncoding(params.get("charset") ?? "") : null;
   } catch {
-    return "utf-8";
+    return null;
   }
 }
 
 /** The body in its declared charset, or in UTF-8 if it declares no known one. Null if the bytes are no such text. */
 export function decodeText({ chunks, contentType, truncated }: RawBody): string | null {
   const bytes = Buffer.concat(chunks);
-  const charset = declaredCharset(contentType);
-  if (!/^utf-?8$/i.test(charset) && iconv.encodingExists(charset)) {
-    // Without `end`, the decoder keeps back a last character that was cut in two.
-    const decoder = iconv.getDecoder(charset);
-    const text = decoder.write(bytes) + (truncated ? "" : (decoder.end() ?? ""));
-    return text.includes("\uFFFD") ? null : text;
-  }
+  const declared = declaredCharset(contentType);
+  // As in a browser, a byte order mark wins over the declared charset. Undeclared bytes may be no text at all.
+  const charset = declared ? (getBOMEncoding(bytes) ?? declared) : "utf-8";
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: truncated });
+    // As a stream, the decoder keeps back a last character that was cut in two.
+    return new TextDecoder(charset, { fatal: true }).decode(bytes, { stream: truncated });
   } catch {
     return null;
   }

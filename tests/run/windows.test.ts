@@ -1,4 +1,3 @@
-import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { MAX_JSON_BYTES } from "@/sdk/src/cli/run/capture";
 import { startWatch } from "./support";
@@ -6,7 +5,9 @@ import { startWatch } from "./support";
 const report = "Grüße: 5 €";
 const JSON_TEXT = `{\r\n    "report":  "${report}"\r\n}\r\n`;
 const ENCODINGS = ["utf-8", "utf-16le", "utf-16be"];
-const marked = (text, encoding) => iconv.encode(text, encoding, { addBOM: true });
+const encode = (text, encoding) =>
+  encoding === "utf-16be" ? Buffer.from(text, "utf-16le").swap16() : Buffer.from(text, encoding);
+const marked = (text, encoding) => encode(`\ufeff${text}`, encoding);
 
 test.each(ENCODINGS)("case 50: output in %s with a byte order mark meets its schema", async (encoding) => {
   const { job, last, print, watch, write } = await startWatch();
@@ -24,7 +25,7 @@ test.each(ENCODINGS)("case 50: output in %s with a byte order mark meets its sch
 
   const counts = '{"model": "m", "inputTokens": 5, "outputTokens": 1}\r\n';
   write("usage", marked(counts, encoding));
-  write("more", iconv.encode(counts, encoding));
+  write("more", encode(counts, encoding));
   await watch("cat more >> usage; echo Done", { env: { HOLDPOINT_USAGE_FILE: "usage" } });
   expect((await last()).tokens).toBe(6);
 
@@ -41,13 +42,12 @@ test("case 50: both ends of a long output in UTF-16 are read", async () => {
 
 test("case 50: a ping is read in the charset that it declares, and as UTF-8 if that is unknown", async () => {
   const { job, last } = await startWatch();
-  for (const [type, encoding] of [
-    ["text/plain; charset=windows-1252", "windows-1252"],
-    ['application/json; Charset="UTF-16"', "utf-16le"],
-    ["text/plain; charset=none", "utf-8"],
-    ["nonsense", "utf-8"],
+  for (const [type, body] of [
+    ["text/plain; charset=windows-1252", Buffer.from(report.replace("€", "\x80"), "latin1")],
+    ['application/json; Charset="UTF-16"', encode(report, "utf-16le")],
+    ["text/plain; charset=none", Buffer.from(report)],
+    ["nonsense", Buffer.from(report)],
   ]) {
-    const body = iconv.encode(report, encoding);
     await fetch((await job()).pingUrl, { method: "POST", headers: { "content-type": type }, body });
     expect((await last()).output, type).toBe(report);
   }

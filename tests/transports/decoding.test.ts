@@ -18,6 +18,7 @@ describe("an answer's charset", () => {
   test.each([
     ["application/json; charset=ISO-8859-1", Buffer.from(NAME, "latin1"), { name: "Jörg" }],
     ['application/problem+json;Charset="utf-16le"', Buffer.from(`\ufeff${NAME}`, "utf16le"), { name: "Jörg" }],
+    ["application/json; charset=UTF-16", Buffer.from(`\ufeff${NAME}`, "utf16le").swap16(), { name: "Jörg" }],
     ["text/csv; charset=windows-1252", Buffer.from([0x35, 0x80]), "5€"],
     ["text/plain; charset=Shift_JIS", Buffer.from("93fa967b", "hex"), "日本"],
     ["application/json", Buffer.from(`\ufeff${NAME}`), { name: "Jörg" }],
