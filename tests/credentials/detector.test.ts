@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isAltered, MASK } from "@/components/credentials/masks";
 import { findCredentials } from "@/lib/guards/credentials/find";
-import { maskCredentials } from "@/lib/guards/credentials/mask";
+import { maskCredentials, removeCredentials } from "@/lib/guards/credentials/mask";
+import { removeCredentialsInSlices } from "@/lib/records/credentials/remove";
 import {
   CURL,
   characters,
@@ -81,6 +82,14 @@ describe("F36: what is masked", () => {
     [`https://hooks.slack.com/services/T1/B2/${OPAQUE}`, OPAQUE],
   ])("only the secret of %s", (command, secret) => {
     for (const text of nested(command)) expect(shape(text)).toBe(text.replace(secret, "■"));
+  });
+
+  test("the search index, which reads a large content in slices, loses a credential that lies across two", async () => {
+    const secrets = `\n${privateKey()}${ENV_FILE}`;
+    for (const before of [65_000, 64_500, 65_530]) {
+      const text = JSON.stringify(`${"a".repeat(before)}${secrets}${"b ".repeat(40_000)}${GITHUB}`);
+      expect(await removeCredentialsInSlices(text)).toBe(removeCredentials(text));
+    }
   });
 
   test("equal credentials have one tag, which cannot be worked out without the installation's key", () => {

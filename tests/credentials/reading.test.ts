@@ -59,6 +59,7 @@ describe.each(ENGINES)("masked credentials on %s", (engine) => {
       const { text } = await reviewer.get(path);
       expect([path, leaked(text, SECRETS), text.includes("[masked")]).toEqual([path, [], true]);
     }
+    for (const secret of [OPAQUE, GITHUB]) expect((await reviewer.get(`/audit?q=${secret}`)).body.items).toEqual([]);
     expect(await agent.read(ran.id)).toMatchObject({
       payload: COMMAND.payload,
       reason: CURL,

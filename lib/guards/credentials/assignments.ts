@@ -1,5 +1,5 @@
 import { looksRandom } from "./random";
-import { CUT, type Span } from "./span";
+import { CUT, findAll, type Span } from "./span";
 
 const QUOTE = String.raw`\\{0,15}["']`;
 
@@ -104,7 +104,7 @@ function isChosenSecret(text: string, kind: "password" | "secret", assignment: A
 export function* findNamedValues(text: string): Generator<Span> {
   let usedVariables: Set<string | undefined> | undefined;
   let end = 0;
-  for (const { 0: ending, 1: closing = "", 2: separator = "", 3: opening = "", index } of text.matchAll(NAME)) {
+  for (const { 0: ending, 1: closing = "", 2: separator = "", 3: opening = "", index } of findAll(NAME, text)) {
     // In JSON, what follows a quoted name without a quote of its own is a number or a structure.
     if (index < end || (closing !== "" && opening === "")) continue;
     const nameEnd = index + ending.length;
@@ -130,7 +130,7 @@ export function* findNamedValues(text: string): Generator<Span> {
 /** As in `Authorization: Bearer …`, `postgres://app:…@db` and `curl -u app:…`. */
 export function* findLogins(text: string): Generator<Span> {
   let end = 0;
-  for (const { 0: before, index } of text.matchAll(AUTHORIZATION)) {
+  for (const { 0: before, index } of findAll(AUTHORIZATION, text)) {
     if (index < end) continue;
     const start = index + before.length;
     const value = read(VALUE, text, start);
@@ -140,7 +140,7 @@ export function* findLogins(text: string): Generator<Span> {
     if (isToken && !isSomethingElse(value)) yield { start, end, kind: "token" };
   }
   end = 0;
-  for (const { 0: before, index } of text.matchAll(USER)) {
+  for (const { 0: before, index } of findAll(USER, text)) {
     const isUrl = before.startsWith(":");
     // Other commands have `-u` too, for a user and a group.
     if (index < end || !(isUrl || text.slice(Math.max(0, index - 500), index).includes("curl"))) continue;

@@ -1,10 +1,10 @@
-import { CUT, type Span, WORD_START } from "./span";
+import { CUT, findAll, type Span, WORD_START } from "./span";
 
 /** Without a run of 20 letters and digits, what follows a short prefix is more likely a name than a key. */
 const RANDOM = String.raw`(?=[\w-]{0,200}[A-Za-z\d]{20})[\w-]{20,300}`;
 
 /** The first half of a token. */
-const STUMP = String.raw`(?=[\w.-]{0,20}[A-Z\d])[\w.-]{12,2000}${CUT}`;
+const STUMP = String.raw`(?=[\w.-]{0,20}[A-Z\d])[\w.-]{12,80}${CUT}`;
 
 /** Tokens that say what they are: the kind, how one begins, and the rest. Every length is bounded. */
 const FORMATS: [kind: string, prefix: string, rest: string][] = [
@@ -60,10 +60,10 @@ function spanOf(match: RegExpExecArray, table: string[][]): Span {
 }
 
 export function* findKnownFormats(text: string): Generator<Span> {
-  for (const { index } of text.matchAll(PREFIX)) {
+  for (const { index } of findAll(PREFIX, text)) {
     TOKEN.lastIndex = index;
     const match = TOKEN.exec(text);
     if (match) yield spanOf(match, FORMATS);
   }
-  for (const match of text.matchAll(PLACE)) yield spanOf(match, PLACES);
+  for (const match of findAll(PLACE, text)) yield spanOf(match, PLACES);
 }

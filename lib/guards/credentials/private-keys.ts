@@ -1,5 +1,5 @@
 import { looksRandom } from "./random";
-import { CUT, LINE_BREAK, type Span } from "./span";
+import { CUT, findAll, LINE_BREAK, type Span } from "./span";
 
 const BEGIN = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
 
@@ -18,7 +18,7 @@ function isKeyMaterial(line: string): boolean {
 
 /** The Base64 lines of PEM keys, up to the first line that is anything else. */
 export function* findPrivateKeys(text: string): Generator<Span> {
-  for (const begin of text.matchAll(BEGIN)) {
+  for (const begin of findAll(BEGIN, text)) {
     let span: Span | undefined;
     for (let at = begin.index + begin[0].length; ; ) {
       LINE.lastIndex = at;

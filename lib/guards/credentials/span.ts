@@ -14,3 +14,8 @@ export const CUT = "(?=…|$)";
 
 /** Not inside a word. An escape such as `\n`, `\u001b[0m` or `%20` ends in a letter or digit, but is no word. */
 export const WORD_START = String.raw`(?:(?<![\w\\-])|(?<=\\[nrt]|\\u00[01][\da-f]|%[23][\dA-F]|\[[\d;]{1,8}m))`;
+
+/** `matchAll` copies its pattern, which takes several times as long as a short text without a match. */
+export function findAll(pattern: RegExp, text: string): Iterable<RegExpExecArray> {
+  return text.search(pattern) < 0 ? [] : text.matchAll(pattern);
+}

@@ -50,7 +50,7 @@ function countsOf({ requests, runs, jobEntries }: Hits): HitCounts {
 
 async function leftoversOf(gate: Gate, { left, names }: Hits, { q }: Filter): Promise<Leftovers> {
   const { policyText } = await gate.config.current();
-  const inPolicy = await hasTerms(cut([JSON.stringify(policyText)]), searchTerms(q));
+  const inPolicy = await hasTerms(await cut([JSON.stringify(policyText)]), searchTerms(q));
   return { left, names: names.slice(0, NAMES_SHOWN), inPolicy };
 }
 

@@ -2,9 +2,15 @@ import { type Masked, maskCredentials } from "@/lib/guards/credentials/mask";
 import { type Chore, doChore, LARGE_TEXT } from "@/lib/records/apart";
 import type { Gate } from "@/lib/records/gate";
 
+export const MAX_REVEALED = 500;
+
 export const MASK_TEXT: Chore<{ text: string; key: string }, Masked> = {
   name: "maskText",
-  run: (_, { text, key }) => maskCredentials(text, key),
+  run(_, { text, key }) {
+    const masked = maskCredentials(text, key);
+    // The main thread would have to unpack every one, and needs only to know that there are more.
+    return { ...masked, credentials: masked.credentials.slice(0, MAX_REVEALED + 1) };
+  },
 };
 
 /** How much text is scanned before other callers get a turn: usually a millisecond or two. */

@@ -9,10 +9,9 @@ import { appendAudit } from "@/lib/records/audit/append-audit";
 import type { Gate } from "@/lib/records/gate";
 import { type Loaded, payloadOf } from "@/lib/records/requests/load";
 import { maskView } from "./mask-view";
-import { createMasker } from "./masker";
+import { createMasker, MAX_REVEALED } from "./masker";
 
 const REVEALED = "credentials.revealed";
-const MAX_REVEALED = 500;
 
 /** What the masks in these views stand for. The audit entry is on disk before anything is given out. */
 export async function reveal(

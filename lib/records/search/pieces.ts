@@ -1,10 +1,10 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Queries } from "@/db/queries/queries";
 import { type IndexedPiece, PIECES_PER_REQUEST } from "@/db/search-index";
-import { removeCredentials } from "@/lib/guards/credentials/mask";
 import { classOf, partsOf } from "@/lib/model/erasure";
 import { ONE_OF_SEVERAL, pieceCount, pieceTerms } from "@/lib/model/search-terms";
 import type { Part } from "@/lib/model/types/erasure";
+import { removeCredentialsInSlices } from "@/lib/records/credentials/remove";
 
 /**
  * Retention erases an owner's contents class by class. Each class numbers its pieces in a range of its own, so that
@@ -32,8 +32,8 @@ export function goesWith(id: number, parts: Part[]): boolean {
  * Cuts JSON into pieces with ids from `firstId` on. Credentials are left out, so that no search can confirm one. A
  * change to their detector therefore changes terms, and needs a migration that empties the index.
  */
-export function cut(texts: string[], firstId = 0, entry = 0): Piece[] {
-  const json = texts.map((text) => removeCredentials(text)).join();
+export async function cut(texts: string[], firstId = 0, entry = 0): Promise<Piece[]> {
+  const json = (await Promise.all(texts.map((text) => removeCredentialsInSlices(text)))).join();
   const count = pieceCount(json);
   return Array.from({ length: count }, (_, place) => {
     const id = firstId + place;
@@ -53,14 +53,14 @@ export async function piecesOf(q: Queries, owners: number[]): Promise<Piece[]> {
     texts.get(key)?.contents.push(text);
   }
   const nextIds = new Map<number, number>();
-  return [...texts.values()]
-    .flatMap(({ range, entry, contents }) => {
-      const firstId = nextIds.get(range) ?? range;
-      const pieces = cut(contents, firstId, entry);
-      nextIds.set(range, firstId + pieces.length);
-      return pieces;
-    })
-    .sort((one, other) => one.entry - other.entry || one.id - other.id);
+  const all: Piece[][] = [];
+  for (const { range, entry, contents } of texts.values()) {
+    const firstId = nextIds.get(range) ?? range;
+    const pieces = await cut(contents, firstId, entry);
+    nextIds.set(range, firstId + pieces.length);
+    all.push(pieces);
+  }
+  return all.flat().sort((one, other) => one.entry - other.entry || one.id - other.id);
 }
 
 /** Tests one owner's pieces as the index would: one piece has every term, or those of its long texts have together. */
