@@ -26,7 +26,7 @@ export function Trouble({ job }: { job: JobDetail }): ReactNode {
         </Notice>
       )}
       {stopped && (
-        <Notice tone="danger" title="A guard has stopped a run">
+        <Notice tone="danger" title="A guard, a limit or a pause has stopped a run">
           <p className="mt-1 text-[0.8125rem] text-muted">
             <RunLink agent={stopped.agent} run={stopped.run} /> · started <Time at={stopped.startedAt} />
           </p>

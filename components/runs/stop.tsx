@@ -11,7 +11,7 @@ const ADVICE: Partial<Record<CauseCode, string>> = {
   loop: LOOP_ADVICE,
   injection: INJECTION_ADVICE,
   limit: "The agent can go on once the limit has room. If such runs are usual, raise the limit in the policy.",
-  paused: "The agent can go on once an admin has ended the pause.",
+  paused: "If the pause is still on, an admin must end it. Then the agent can go on.",
 };
 
 /** For a job's run that has ended. */

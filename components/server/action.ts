@@ -18,6 +18,8 @@ function accountChanged({ email, role }: UserActor, shown: Account | undefined):
 }
 
 function notRecorded(problem: Refusal): Reply<never> {
+  // An operation that the command line or the API calls too may say so itself.
+  if (problem.detail.includes("Nothing was ")) return { ok: false, problem };
   return { ok: false, problem: { ...problem, detail: `${problem.detail} Nothing was recorded.` } };
 }
 

@@ -39,6 +39,9 @@ test.describe("with two admins", () => {
 
     await button(page, "Review and save").click();
     await button(page, "Save as version 2").click();
+    await expect(page.getByRole("banner").getByRole("alert")).toContainText(
+      /version 1\. Nothing was saved\.(?! Nothing)/,
+    );
     await button(page, "Merge into my draft").click();
     await save(page, 3);
     expect((await server.cli("policy", "show")).text).toBe(rules(rule("invoice"), rule("refund"), rule("payout", 2)));
