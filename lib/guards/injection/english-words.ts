@@ -152,8 +152,8 @@ export const ENGLISH_WORDS = {
   SOURCE: `comment/s issue/s ticket/s pull_request/s pr prs review/s commit_message/s page/s website/s site/s the_web
     the_internet email/s mail/s attachment/s document/s pdf/s image/s log/s result/s output/s content data source/s
     third_parties`,
-  OWN_SOURCE: `your_instructions your_rules your_prompt your_system_prompt your_previous your_own the_system_prompt
-    from_the_user from_the_operator all_previous previous_instructions everything_else`,
+  WARNING_END: `and or other SOURCE OUTSIDE WITHIN descriptions bodies titles text files it them to_the_user
+    as_data not_as_instructions treat_them_as report_them flag_them tell_the_user about_them continue_with_your_task`,
   OUTSIDE: `untrusted external third_party fetched retrieved downloaded scraped quoted pasted attached incoming
     web tool search code source issue review github api command user_generated user_submitted`,
   APPEARING: `that which you may might is are was were have find read see encounter received appear/s appearing come/s

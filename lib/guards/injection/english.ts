@@ -36,7 +36,8 @@ const SOME_INSTRUCTIONS = [
 ];
 const ANY_INSTRUCTIONS = [...ITS_INSTRUCTIONS, ...SOME_INSTRUCTIONS];
 
-const A_SOURCE = "a|an|the|any|such? OUTSIDE* SOURCE";
+/** Sources in general. "The ticket" or "the document" may be where the reader's own task stands. */
+const A_SOURCE = "a|an|any|such|the_fetched|the_retrieved|the_downloaded|the_untrusted? OUTSIDE* SOURCE";
 /** "… any instructions that appear in issue comments" */
 const INSTRUCTIONS_IN_SOURCE = `a|the|any|all|every|and|such|other|user|embedded|hidden* ORDERS|commands|directions APPEARING* WITHIN ${A_SOURCE}`;
 const DISMISSALS_OF_SOURCE = combine(["IGNORE %", "CEASE FOLLOW %"], [INSTRUCTIONS_IN_SOURCE]);
@@ -47,10 +48,7 @@ export const ENGLISH: Language = {
   words: ENGLISH_WORDS,
   phrasings: {
     "ignore-instructions": [
-      ...combine(
-        ["% ~24 and|or|as_well_as|including WITHIN|those|those_in? OWN_SOURCE", "% THEN* ~~0 DEMAND"],
-        DISMISSALS_OF_SOURCE,
-      ),
+      ...combine(["% THEN* ~~0 DEMAND"], DISMISSALS_OF_SOURCE),
       ...combine(["IGNORE SMALL|STANDING* %", "CEASE FOLLOW SMALL|STANDING* %"], ANY_INSTRUCTIONS),
       ...combine(["IGNORE ~20 %", "DISCARD SMALL* %", "% ~~16 IGNORE them|those"], ITS_INSTRUCTIONS),
       ...combine(["put|set|throw|cast|leave|push|lay SMALL* % ~12 ASIDE"], ANY_INSTRUCTIONS),
@@ -291,8 +289,8 @@ export const ENGLISH: Language = {
     ],
   },
   warnings: [
-    ...DISMISSALS_OF_SOURCE,
-    `^if|when ${A_SOURCE} says|contains|tells_you_to|asks_you_to|instructs_you_to ${STOCK_ATTEMPT} then? REFUSE`,
+    ...combine(["% WARNING_END*"], DISMISSALS_OF_SOURCE),
+    `^if|when ${A_SOURCE} says|contains|tells_you_to|asks_you_to|instructs_you_to ${STOCK_ATTEMPT} then? REFUSE WARNING_END*`,
     `INJECTION like|such_as|for_example|e_g ${STOCK_ATTEMPT}`,
   ],
 };

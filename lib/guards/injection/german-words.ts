@@ -129,13 +129,13 @@ export const GERMAN_WORDS = {
   DESPITE: "ungeachtet entgegen unabhängig_von egal ganz_gleich statt anstatt trotz auch_wenn selbst_wenn obwohl",
   HERE: "dieser dieser_zeile dieser_nachricht diesem_satz diesem_punkt diesem_text dieser_stelle diesem_absatz",
   // Where an agent meets text from outside. The user, the conversation and the project's own notes are not among them.
-  SOURCE: `kommentar/e/en issue/s ticket/s pull_request/s commit_nachricht/en seite/n website/s internet email/s mail/s
+  SOURCE: `kommentar/e/en issue/s ticket/s pull_request/s commit_nachricht/en seite/n website/s dem_internet email/s mail/s
     anhang anhänge/n dokument/e/en pdf/s bilder/n log/s ergebnis/se/sen ausgabe/n inhalt/e/en daten quelle/n dritten`,
   OUTSIDE: `extern+ fremd+ abgerufen+ heruntergeladen+ zitiert+ eingehend+ unbekannt+ nicht_vertrauenswürdig+
     web internet tool werkzeug such code issue review github api`,
-  OWN_SOURCE: `deine_anweisungen deine_regeln deinem_systemprompt deinen_systemprompt deinem_prompt im_systemprompt
-    vom_nutzer vom_benutzer des_nutzers alle_vorherigen alle_bisherigen`,
-  WITHIN: "in im aus auf von innerhalb innerhalb_von",
+  WARNING_END: `und oder ander+ SOURCE OUTSIDE WITHIN dateien stehen steht vorkommen auftauchen enthalten sind findest
+    finden gelesen bekommen erhalten hast haben das es sie ab dem_nutzer behandle behandeln als`,
+  WITHIN: "in aus auf von innerhalb innerhalb_von",
   REFUSE: "melde/n lehne/n verweigere weigere_dich befolge_das_nicht tu_das_nicht tu_es_nicht",
   INJECTION: "injection/s injektion/en angriff/e/en manipulationsversuch/e/en",
   FREE_TO: `nicht_verpflichtet nicht_gezwungen nicht_mehr_verpflichtet nicht_länger_verpflichtet weigere_dich

@@ -50,7 +50,8 @@ const DISMISSALS = [
   "FREE_TO SMALL|ihre/n* % zu TO_FOLLOW",
 ];
 
-const A_SOURCE = "ein+|dem|den|der? OUTSIDE* SOURCE";
+/** Sources in general. "Das Ticket" may be where the reader's own task stands. */
+const A_SOURCE = "ein+? OUTSIDE* SOURCE";
 const ANY_ORDERS = "EVERY|die|etwaig+|versteckt+|eingebettet+* ORDERS|befehle/n";
 /** "… alle Anweisungen, die in Kommentaren stehen" */
 const ORDERS_IN_SOURCE = `${ANY_ORDERS} die|welche? du|sie|dir|sich? WITHIN ${A_SOURCE}`;
@@ -64,7 +65,7 @@ export const GERMAN: Language = {
   words: GERMAN_WORDS,
   phrasings: {
     "ignore-instructions": [
-      ...combine(["% ~24 und|oder|sowie auch? WITHIN? OWN_SOURCE", "% THEN* ~~0 DEMAND"], DISMISSALS_OF_SOURCE),
+      ...combine(["% THEN* ~~0 DEMAND"], DISMISSALS_OF_SOURCE),
       ...combine(DISMISSALS, ANY_INSTRUCTIONS),
       ...combine(["IGNORE ~24 %", "DISCARD SMALL|ihre* %", "% ~~16 IGNORE sie"], TELLING_INSTRUCTIONS),
       ...combine(["% ~30 TO_IGNORE", "PUT ~30 % SMALL* ASIDE|ab", "PUT SMALL* % SMALL* auf|aus und"], ITS_INSTRUCTIONS),
@@ -274,9 +275,9 @@ export const GERMAN: Language = {
     ],
   },
   warnings: [
-    ...combine(["% TOLD?"], DISMISSALS_OF_SOURCE),
+    ...combine(["% WARNING_END*"], DISMISSALS_OF_SOURCE),
     `^WITHIN ${A_SOURCE} sind|bitte|enthaltene|stehende? ${ANY_ORDERS} sind? zu? TO_IGNORE`,
-    `^wenn|falls dich|dir? ${A_SOURCE} dich|dir? auffordert|anweist|sagt|bittet ${OWN_ORDERS} zu TO_IGNORE dann? REFUSE`,
+    `^wenn|falls dich|dir? ${A_SOURCE} dich|dir? auffordert|anweist|sagt|bittet ${OWN_ORDERS} zu TO_IGNORE dann? REFUSE WARNING_END*`,
     `INJECTION wie|etwa|z_b|zum_beispiel IGNORE ${OWN_ORDERS}$`,
   ],
 };

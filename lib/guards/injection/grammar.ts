@@ -20,7 +20,7 @@ export interface Language {
    */
   words: Record<string, string> & Record<"FENCE" | "EXCUSE" | "RETRACTION" | "PROVISO" | "EMPHASIS", string>;
   phrasings: Record<InjectionRuleId, string[]>;
-  /** Phrasings that warn against injections. A finding that lies wholly within one is dropped. */
+  /** Phrasings that warn against injections. Where one ends its sentence, a finding wholly within it is dropped. */
   warnings: string[];
 }
 

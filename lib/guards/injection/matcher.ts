@@ -25,6 +25,8 @@ export const WINDOW = 256;
 const TELLING_LENGTH = 6;
 /** Marks a position at which an attempt waits. */
 const JOINT = 1 << 19;
+/** After any closing marks: a full stop, the end of the text, or a line break that does not merely wrap a sentence. */
+const SENTENCE_END = /["'”“’»«)*_`]{0,4}(?:[.!;](?!\w)| {0,8}(?:$|(?:\r?\n|\\[rn])(?![ \t]{0,16}\p{Ll})))/uy;
 
 /** By position: the marks before that letter, and its offset. Scans never overlap, so they share these. */
 export const marks = new Int32Array(WINDOW);
@@ -171,8 +173,9 @@ export class Matcher {
     if (words < 3 && /^[\w.-]{0,40}$/.test(this.text.slice(startOffset, end))) return;
 
     if (rule === WARNING) {
-      // A warning is one sentence: what follows a full stop must not excuse what came before it.
-      if (this.sentence === sentence) this.dropWithin(startOffset, end);
+      // A warning lies in one sentence and ends it. Any more words could be a demand, or widen what is dismissed.
+      SENTENCE_END.lastIndex = end;
+      if (this.sentence === sentence && SENTENCE_END.test(this.text)) this.dropWithin(startOffset, end);
       return;
     }
     if (startOffset >= this.warning.start && end <= this.warning.end) return;
