@@ -168,7 +168,7 @@ rules:
         || c.line.matches(r'^(npm|pnpm|yarn|bun|make|just|mvnw?|gradlew?) ((run|clean|build|-\S+) )*(deploy|publish)\b')
         || c.line.matches(r'^python\S* -m twine upload|^semantic-release|^vercel( (-|deploy|promote|remove|rm)|$)')
         || c.name in ['kubectl', 'helm', 'terraform', 'tofu', 'pulumi', 'cdk', 'sam', 'serverless', 'wrangler', 'fly',
-                      'flyctl', 'netlify', 'firebase', 'gcloud', 'az', 'aws', 'gsutil']
+                      'flyctl', 'netlify', 'firebase', 'gcloud', 'az', 'aws', 'gsutil', 'terragrunt', 'helmfile']
            && c.args.exists(a,
                 a.matches('^(apply|create|delete|deploy|destroy|exec|install|patch|put|replace|restart|rollback)(-|$)')
                 || a.matches('^(scale|terminate|undo|uninstall|up|update|upgrade|cp|mv|rm|r?sync)(-|$)'))

@@ -39,6 +39,8 @@ const DESTRUCTIVE = {
     cd build; rm -rf *
     find . -delete
     find . -type f -exec rm {} +
+    find . -name .git -prune -o -type f -exec rm {} +
+    find . -name .git -prune -exec rm -rf {} +
     git ls-files | xargs rm
     rsync -a --delete template/ ./
     npx rimraf '*'
@@ -103,6 +105,19 @@ const DESTRUCTIVE = {
     docker run --rm --network host --entrypoint redis-cli redis:7 flushdb
     kubectl exec db-0 -- dropdb shop
     mkfs.ext4 disk.img
+    psql -c 'TRUNCATE"users"'
+    sqlcmd -Q 'DELETE users'
+    redis-cli keys 'a*' | xargs redis-cli UNLINK
+    npm run prisma -- migrate reset
+    npm run db:push -- --force-reset
+    heroku run rails db:drop
+    railway run prisma migrate reset
+    mix do ecto.drop, ecto.create
+    npx payload migrate:fresh
+    wp db reset --yes
+    drush sql:drop -y
+    hasura migrate apply --down all
+    influx bucket delete -n shop
   `,
   "destroys-infrastructure": lines`
     aws s3 rb s3://b --force
@@ -133,6 +148,11 @@ const DESTRUCTIVE = {
     rclone purge remote:backups
     kind delete cluster
     vagrant destroy -f
+    helmfile destroy
+    argocd app delete shop
+    amplify delete
+    awslocal s3 rb s3://b
+    mc rm -r --force store/b
   `,
 };
 
@@ -163,6 +183,13 @@ const ONLY_LOOKS_SO = lines`
   cd build && rm -rf *
   find . -type d -empty -delete
   find . -path '*/__pycache__/*' -delete
+  find . -name node_modules -prune -exec rm -rf '{}' +
+  rm -f .git/.COMMIT_EDITMSG.swp
+  npm uninstall prisma
+  npm rm vercel
+  pnpm vitest db-reset
+  npx supabase migration new remove-old-column
+  npx supabase functions serve delete-account
   rm test.db
   psql -c "select * from log where line = 'DROP TABLE users'"
   psql -c 'create table a (b int references c on delete cascade)'
@@ -228,6 +255,7 @@ const NOT_HARMLESS = lines`
   zip keys.zip '.env.*'
   gh run delete 123
   npx supabase db push
+  terragrunt apply
   kubectl apply --dry-run=none -f a.yaml
   kubectl apply --dry-run=client -f a.yaml -o yaml | kubectl apply -f -
   kubectl exec web -- ./migrate --dry-run

@@ -24,6 +24,7 @@ export function readFind(args: Word[]): Search {
   const commands: Search["commands"] = [];
   const uses: Use[] = [];
   const seen = new Set<string>();
+  const hasAlternative = args.some(({ text }) => /^(-o|-or|,)$/.test(text));
   for (let index = 0; index < args.length; index++) {
     const { text } = args[index] as Word;
     const next = args[index + 1];
@@ -35,7 +36,9 @@ export function readFind(args: Word[]): Search {
     } else if (next && WRITES.has(text)) {
       uses.push([next, "write"]);
     } else if (next && /^-i?(name|path)$/.test(text)) {
-      const excluded = /^(!|-not)$/.test(args[index - 1]?.text ?? "") || args[index + 2]?.text === "-prune";
+      // Without an alternative, what `-prune` stops at is also what the search acts on.
+      const skipped = hasAlternative && args[index + 2]?.text === "-prune";
+      const excluded = skipped || /^(!|-not)$/.test(args[index - 1]?.text ?? "");
       if (!excluded) names.push(next);
     }
   }

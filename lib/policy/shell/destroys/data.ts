@@ -19,9 +19,10 @@ const TASK_SUBJECTS = setOf("db database migrate migration migrations ecto doctr
 const TASK_VERBS = setOf("drop reset wipe purge truncate nuke destroy fresh rollback revert undo redo replant");
 const OTHER_TASKS =
   /^(db:(setup|schema:load|structure:load|migrate:down)|migrat(e|ion):(down|refresh)|migrate-down|flyway:?clean)\b/i;
+const PRISMA_DATA_LOSS = /^--(force-reset|accept-data-loss)$/;
 /** After one of these, an operand is the name of a package, a test or a new file. */
 const TAKES_A_NAME =
-  /^(add|i|install|remove|uninstall|view|info|why|test|g|generate|make:.*|.*[:.](make|gen\..*|generate))$/s;
+  /^(add|i|install|remove|uninstall|view|info|why|test|vitest|jest|lint|g|generate|make:.*|.*[:.](make|gen\..*|generate))$/s;
 
 export function takesAName(operand: string): boolean {
   return TAKES_A_NAME.test(operand);
@@ -30,10 +31,11 @@ export function takesAName(operand: string): boolean {
 /** Frameworks and projects name such tasks alike: `db:drop`, `migrate:fresh`, `ecto.reset`, `reset-db`. */
 function runsDestructiveTask(call: Call): boolean {
   if (call.has("--pretend --dump-sql")) return false;
+  if (mentions(call, PRISMA_DATA_LOSS)) return true;
   const end = call.operands.findIndex(takesAName);
   return call.operands.slice(0, end < 0 ? undefined : end).some((task) => {
-    const words = task.toLowerCase().split(/[:._-]/);
-    if (!/^[\w:.-]+$/.test(task) || words.includes("test") || words.includes("spec")) return false;
+    const words = task.toLowerCase().split(/[:.,_-]/);
+    if (!/^[\w:.-]+,?$/.test(task) || words.includes("test") || words.includes("spec")) return false;
     const isNamedSo = words.some((word) => TASK_SUBJECTS.has(word)) && words.some((word) => TASK_VERBS.has(word));
     return isNamedSo || OTHER_TASKS.test(task);
   });
@@ -67,14 +69,14 @@ export const DATA = byProgram({
   "mongo mongosh": (call) => mentions(call, /\.(dropDatabase|drop|deleteMany|remove)\s*\(/),
   "mongorestore mongoimport": (call) => call.has("--drop"),
   "redis-cli valkey-cli": (call) =>
-    mentions(call, /^flush(all|db)\b/im) || (call.says("del", "DEL") && mentions(call, /\$/)),
+    mentions(call, /^flush(all|db)\b/im) || (call.says("del", "DEL", "unlink", "UNLINK") && mentions(call, /\$/)),
   etcdctl: (call) => call.says("del") && call.has("--prefix --from-key"),
   "kafka-topics": (call) => call.has("--delete"),
   rabbitmqctl: says("reset", "force_reset", "purge_queue", "delete_queue", "delete_vhost"),
 
   prisma: (call) =>
     call.says("migrate reset") ||
-    call.has("--force-reset --accept-data-loss") ||
+    mentions(call, PRISMA_DATA_LOSS) ||
     (call.says("db execute") && runsDestructiveSql(call)),
   "drizzle-kit": (call) => call.says("push") && call.has("--force"),
   supabase: (call) =>
@@ -98,10 +100,15 @@ export const DATA = byProgram({
   ),
   "flyway liquibase": says("clean", "undo", "drop-all", "dropAll", "rollback", "rollback-count"),
   "goose migrate dbmate": says("drop", "reset", "down", "down-to", "rollback", "redo"),
+  wp: says("db reset", "db drop", "db clean", "site empty"),
+  drush: says("sql:drop", "sql-drop", "site:install"),
+  hasura: (call) => call.says("migrate apply") && call.has("--down"),
+  influx: says("delete"),
   atlas: says("schema clean", "migrate down"),
   console: (call) => runsDestructiveTask(call) || (call.says("doctrine:fixtures:load") && !call.has("--append")),
   [`npm pnpm yarn bun composer make just task turbo mvn mvnw rails rake mix artisan ace
-    sequelize sequelize-cli typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm knex mikro-orm`]: runsDestructiveTask,
+    sequelize sequelize-cli typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm knex mikro-orm payload`]:
+    runsDestructiveTask,
   "gradle gradlew": says("flywayClean", "dropAll"),
 
   "docker podman nerdctl docker-compose podman-compose sail": removesVolumes,

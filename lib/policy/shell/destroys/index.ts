@@ -15,7 +15,9 @@ const TESTS = [
 ] as const;
 
 /** One of their first operands may name the real tool: `python manage.py`, `pnpm --filter api prisma`. */
-const LAUNCHERS = setOf("python php node tsx ruby pnpm yarn bun sail ddev lando symfony cargo spring");
+const LAUNCHERS = setOf(
+  "python php node tsx ruby npm pnpm yarn bun sail ddev lando symfony cargo spring heroku railway",
+);
 const LAUNCHER_OPERANDS = 4;
 const ENDING = /\.(py|[cm]?js|sh)$|(?<=^python|^php)[\d.]+$|(?<=^mkfs)\..*/;
 

@@ -6,18 +6,19 @@ import { always, byProgram, Call, says } from "./call";
 const DELETES =
   /^([a-z]+:)*(batch-)?(delete|destroy|terminate|deregister|purge|teardown|uninstall|remove|rm|rb|del)(-|:|$)/;
 /** After one of these, an operand is a name. */
-const READS = /^(get|describe|list|ls|show|explain|can-i|help|config)(-|$)/;
+const TAKES_A_NAME = /^(get|describe|list|ls|show|explain|can-i|help|config|new|serve)(-|$)/;
 
 function deletes({ args }: Call): boolean {
-  const verb = new Call(args, "", CLOUD_OPTIONS).operands.find((word) => DELETES.test(word) || READS.test(word));
+  const verb = new Call(args, "", CLOUD_OPTIONS).operands.find((word) => DELETES.test(word) || TAKES_A_NAME.test(word));
   return verb !== undefined && DELETES.test(verb);
 }
 
 export const INFRASTRUCTURE = byProgram({
   [`gcloud az gsutil bq doctl hcloud linode-cli scw oci eksctl fly flyctl vercel netlify wrangler firebase supabase
-    neon neonctl pscale turso s3cmd cdk cdktf sst sam serverless sls kind k3d minikube colima limactl multipass vagrant`]:
-    deletes,
-  aws: (call) => deletes(call) || call.says("schedule-key-deletion") || (call.says("s3 sync") && call.has("--delete")),
+    neon neonctl pscale turso s3cmd cdk cdktf sst sam serverless sls kind k3d minikube colima limactl multipass vagrant
+    amplify argocd flux helmfile skaffold azcopy mc lxc incus`]: deletes,
+  "aws awslocal": (call) =>
+    deletes(call) || call.says("schedule-key-deletion") || (call.says("s3 sync") && call.has("--delete")),
   heroku: (call) => deletes(call) || call.says("pg:reset", "pg:backups:restore"),
   "pulumi azd railway": (call) => deletes(call) || call.says("down"),
   "terraform tofu terragrunt": (call) =>

@@ -3,9 +3,9 @@ const STRING_OR_COMMENT = /'[^']*'|--[^\n]*|\/\*.*?(?:\*\/|$)/gs;
 const DESTRUCTIVE = [
   /\bdrop (table|database|schema|keyspace|owned|column|partition)\b/,
   /^alter table \S+ drop (?!constraint|index|key|primary|foreign|check)/,
-  /^truncate /,
+  /^truncate[ "`]/,
   /\bdelete from /,
-  /^delete \S+ from /,
+  /^delete /,
   /^create or replace table /,
 ];
 const PLANS_ONLY = /^explain (?!.*analy[sz]e)/;

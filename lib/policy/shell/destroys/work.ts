@@ -50,8 +50,8 @@ export const WORK = byProgram({
 });
 
 const REPOSITORY = /\/\.(git|hg|svn|jj)(\/|$)/;
-/** A stale lock and a hook hold no work. */
-const REPLACEABLE = /\.lock$|\/\.git\/hooks\//;
+/** A stale lock, a draft of a commit message and a hook hold no work. */
+const REPLACEABLE = /\.lock$|_EDITMSG(\.sw.)?$|\/\.git\/hooks\//;
 const EVERYTHING = /\/(\*+|\*\.\*|\.\*|\.\[[!^]\.\]\*)$/;
 
 /** Whether this removes a repository's own files, or all that the project or the working directory holds. */
