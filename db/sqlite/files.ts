@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readFileSync, readSync, rmSync, statSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readFileSync, readSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import Database from "better-sqlite3";
 import { Problem } from "@/lib/model/problem";
@@ -59,8 +59,8 @@ export class DatabaseFiles {
     this.generationFile = `${file}-generation`;
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     this.#shared = descriptors.get(identify(file) ?? "") ?? { descriptor: openSync(file, "a+", 0o600), users: 0 };
-    const { dev, ino } = fstatSync(this.#shared.descriptor);
-    this.#identity = `${dev}:${ino}`;
+    // By its path, like every later check: on Windows, some versions of Node.js give `fstat` another device than `stat`.
+    this.#identity = identify(file) as string;
     descriptors.set(this.#identity, this.#shared);
     this.#shared.users++;
     try {

@@ -108,3 +108,17 @@ it.runIf(spawnSync("prlimit", ["--version"]).status === 0)(
     expect(await restored.cli("audit", "verify")).toMatchObject({ ok: true });
   },
 );
+
+it("opens a database where stat gives no device and fstat does, as on Windows with Node.js 22.12 to 22.16", async () => {
+  const preload = `import fs from "node:fs";
+    import { syncBuiltinESMExports } from "node:module";
+    const { statSync } = fs;
+    fs.statSync = (...values) => {
+      const stats = statSync(...values);
+      return stats && Object.assign(stats, { dev: 0 });
+    };
+    syncBuiltinESMExports();`;
+  const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(preload)}`;
+  const { run } = await emptyInstallation("sqlite", { NODE_OPTIONS });
+  expect(await run(["agent", "add", "support"])).toMatchObject({ code: 0 });
+});
