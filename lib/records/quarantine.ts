@@ -71,7 +71,7 @@ export interface RowTask<Row> {
   trim?(rows: Row[]): Row[];
   /** See `SetAsideRow.work`. It identifies the row, and must hold no content. */
   describe(row: Row): string;
-  /** If it throws, it is called again with each row alone, so it must do no harm to a row that it has done. */
+  /** If it throws, each row that is still due is tried alone, so it must do no harm to a row that it has done. */
   run(rows: Row[]): Promise<unknown>;
 }
 
@@ -89,20 +89,26 @@ export async function processRows<Row>(gate: Gate, { find, trim, describe, run }
   const isWaiting = (row: Row): boolean => now - (known.get(describe(row)) ?? -Infinity) < RETRY_MS;
   if (rows.some(isWaiting)) rows = (await find(known.size)).filter((row) => !isWaiting(row)).slice(0, rows.length);
   rows = trim?.(rows) ?? rows;
+  if (rows.length === 0) return rows;
 
-  const attempt = async (some: Row[]): Promise<void> => {
-    try {
-      await run(some);
-    } catch (error) {
-      if (!isRowError(error)) throw error;
-      if (some.length === 1) return setAside(gate, describe(some[0] as Row), error);
-      for (const row of some) await attempt([row]);
-      return;
+  const sound = new Set(rows.map(describe));
+  try {
+    await run(rows);
+  } catch (error) {
+    if (!isRowError(error)) throw error;
+    // The rows are read anew, so that none is blamed for having changed under the task.
+    for (const row of await find(known.size)) {
+      try {
+        if (sound.has(describe(row))) await run([row]);
+      } catch (error) {
+        if (!isRowError(error)) throw error;
+        sound.delete(describe(row));
+        await setAside(gate, describe(row), error);
+      }
     }
-    const recovered = some.map(describe).filter((work) => known.has(work));
-    if (recovered.length > 0) await release(gate, recovered);
-  };
-  if (rows.length > 0) await attempt(rows);
+  }
+  const recovered = [...sound].filter((work) => known.has(work));
+  if (recovered.length > 0) await release(gate, recovered);
   return rows;
 }
 
@@ -117,19 +123,20 @@ export interface LogTask<Result> {
 
 /**
  * Takes one step for a task that follows the audit log. When the step throws, the range is halved until a step works
- * or a single entry is left, which is then skipped for good.
+ * or a single entry is left, which is skipped for good if it fails twice.
  */
 export async function processEntries<Result>(
   gate: Gate,
   { after, upTo }: { after: number; upTo: number },
   { verb, run, skip }: LogTask<Result>,
 ): Promise<Result> {
+  let triesLeft = 2;
   for (let last = upTo; ; last = after + Math.ceil((last - after) / 2)) {
     try {
       return await run(last);
     } catch (error) {
       if (!isRowError(error)) throw error;
-      if (last > after + 1) continue;
+      if (last > after + 1 || --triesLeft > 0) continue;
       const skipped = (await listSetAside(gate.store.read, gate.now())).filter(({ work }) => work.startsWith(verb));
       if (skipped.length >= MAX_SKIPPED_ENTRIES) throw error;
       await setAside(gate, `${verb} audit entry ${last}`, error);

@@ -10,7 +10,7 @@ import { setPaused } from "@/lib/operations/installation/set-paused";
 import { collectNews } from "@/lib/operations/notify/collect";
 import { getOverview } from "@/lib/operations/requests/overview";
 import { foldUsage } from "@/lib/operations/usage/fold";
-import { processRows } from "@/lib/records/quarantine";
+import { processEntries, processRows } from "@/lib/records/quarantine";
 import { indexLog } from "@/lib/records/search/index-log";
 import { startJobs } from "@/tests/jobs/support";
 import { startChannels } from "@/tests/notify/support";
@@ -169,4 +169,37 @@ test("F35: nothing is set aside because the database is out of reach", async () 
   const task = { find: () => [1, 2], describe: String, run: () => Promise.reject(outage) };
   await expect(processRows(world.gate, task)).rejects.toBe(outage);
   expect(await setAside(world)).toEqual([]);
+});
+
+describe("F35: nothing is set aside for an error that does not come again", () => {
+  test("a row is read anew and tried once more", async () => {
+    const world = await startGate("sqlite");
+    let reads = 0;
+    const done = [];
+    await processRows(world.gate, {
+      find: () => [{ name: "one", read: ++reads }],
+      describe: ({ name }) => name,
+      async run([row]) {
+        if (row.read === 1) throw new Error("It has changed since it was read.");
+        done.push(row.name);
+      },
+    });
+    expect([done, await setAside(world)]).toEqual([["one"], []]);
+  });
+
+  test("a row that is no longer due is left alone", async () => {
+    const world = await startGate("sqlite");
+    const find = vi.fn().mockReturnValueOnce(["cancelled"]).mockReturnValue([]);
+    const run = vi.fn().mockRejectedValue(new Error("Its payload was erased meanwhile."));
+    await processRows(world.gate, { find, describe: String, run });
+    expect([run.mock.calls, await setAside(world)]).toEqual([[[["cancelled"]]], []]);
+  });
+
+  test("an audit entry is tried once more before it is skipped", async () => {
+    const world = await startGate("sqlite");
+    const run = vi.fn().mockRejectedValueOnce(new Error("Its content was erased meanwhile.")).mockResolvedValue("done");
+    const task = { verb: "index", run, skip: async () => "skipped" };
+    expect(await processEntries(world.gate, { after: 0, upTo: 1 }, task)).toBe("done");
+    expect(await setAside(world)).toEqual([]);
+  });
 });
