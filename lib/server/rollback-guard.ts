@@ -25,7 +25,7 @@ async function isForeignCopy({ store }: Gate, folder: string, state: StateRow): 
 /**
  * Makes every transaction of this server begin by checking that the log still has the newest entry that the server
  * knows. If it has not, as when an older copy was put back or a lagging replica took over, the transaction first
- * recovers as from a backup. A call starts only in a transaction, so none can start twice.
+ * recovers as from a backup. A call starts only in a transaction, so none that this server knows of starts again.
  *
  * Returns the task that keeps that entry in the data folder for the next start.
  */
@@ -57,12 +57,18 @@ export async function guardAgainstRollback(gate: Gate, folder: string, logger: L
     logger.warn(`The database is a copy of another installation than the one that this folder served. ${ADVICE}`);
   } else await store.batch(checkOnly, null);
 
+  /** Learns what other nodes and commands have committed. It takes the lock only if the log has gone back. */
+  const followOthers = async (): Promise<void> => {
+    const last = known;
+    const state = await store.read.state();
+    if (await isRolledBack(store.read, state, last)) await store.batch(checkOnly, null);
+    else if (known === last) known = committed = state;
+  };
+
   let savedHash: string | undefined;
   let hasWarned = false;
   const save = async (): Promise<void> => {
-    // While this node commits nothing, it follows what other nodes and commands commit.
-    if (committed.hash === savedHash && (await store.read.state()).hash !== committed.hash)
-      await store.batch(checkOnly, null);
+    if (committed.hash === savedHash) await followOthers();
     const state = committed;
     if (state.hash === savedHash) return;
     try {

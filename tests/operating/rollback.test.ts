@@ -2,9 +2,12 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
-import { describe, expect, it } from "vitest";
-import { eventually } from "../execution/world";
+import { describe, expect, it, vi } from "vitest";
+import { createLog } from "@/lib/server/log";
+import { guardAgainstRollback } from "@/lib/server/rollback-guard";
+import { eventually, openBareGate, withoutWorkers } from "../execution/world";
 import { ENGINES, envFor, hasPostgres } from "../support/engines";
+import { startGate } from "../support/gate";
 import { query } from "../support/postgres.mjs";
 import { setUpInstallation } from "./installation";
 
@@ -111,6 +114,19 @@ describe.each(ENGINES)("an older copy of the database on %s", (engine) => {
     await reviewer.approve(held);
     expect((await reviewer.read(held.id, 30)).status).toBe("completed");
   });
+});
+
+it.each(ENGINES)("F29: a node on %s records what another commits without taking the write lock", async (engine) => {
+  withoutWorkers();
+  const { gate: other, agent, env, folder } = await startGate(engine);
+  const gate = await openBareGate(env);
+  const saveLogEnd = await guardAgainstRollback(gate, folder, createLog("silent").logger);
+  const transactions = vi.fn();
+  gate.store.onCommit(transactions);
+  await agent.submit({ action: "pay", payload: {} });
+  await saveLogEnd();
+  expect(readFileSync(logEndFiles(folder)[0], "utf8")).toContain((await other.store.read.state()).hash);
+  expect(transactions).not.toHaveBeenCalled();
 });
 
 it("F29: on SQLite, a copy that lacks only a command's entry is noticed too", async () => {
