@@ -1,4 +1,4 @@
-import { holdCommands, openInbox, rowsOn, test } from "./desk";
+import { approveButton, expectStatuses, holdCommands, openInbox, rowsOn, test } from "./desk";
 import { expect } from "./support";
 
 test("F45: allowed calls make an open inbox fetch nothing, and a held or cancelled one still shows", async ({
@@ -25,4 +25,50 @@ test("F45: allowed calls make an open inbox fetch nothing, and a held or cancell
   await expect(rowsOn(page)).toHaveCount(2);
   await agent.post(`/requests/${first.id}/cancel`, {});
   await expect(page.getByRole("link", { name: /^Inbox/ })).toContainText("1");
+});
+
+test("F45: allowed calls make the page of a request that has ended fetch nothing", async ({
+  reviewer: page,
+  agent,
+}) => {
+  const read = (n) => agent.submit({ action: "ticket.get", payload: { ticketId: n } }, 10);
+  await page.goto(`/requests/${(await read(0)).id}`);
+  await expect(page.getByRole("region", { name: "The call" })).toBeVisible();
+  await page.waitForTimeout(1000);
+  // The server's first check after a page has opened has nothing to compare with.
+  await read(1);
+  await page.waitForTimeout(1500);
+
+  const fetched = [];
+  page.on("request", (request) => fetched.push(request.url()));
+  for (let n = 2; n < 7; n++) {
+    await read(n);
+    await page.waitForTimeout(200);
+  }
+  expect(fetched).toEqual([]);
+});
+
+test("F45: a request that ends while its approval is on the way to the page is shown as ended", async ({
+  reviewer: page,
+  server,
+  agent,
+}) => {
+  const colleague = await server.addUser("colleague@example.com", "reviewer");
+  const [held] = await holdCommands(agent, "one");
+  await page.goto(`/requests/${held.id}`);
+  await expect(approveButton(page)).toBeVisible();
+  await page.waitForTimeout(1500);
+
+  const answerLate = async (route) => {
+    const response = await route.fetch();
+    await page.waitForTimeout(600);
+    await agent.post(`/requests/${held.id}/claim`, { claim: "mine", digest: held.digest });
+    await agent.post(`/requests/${held.id}/result`, { claim: "mine", ok: true });
+    await page.waitForTimeout(1200);
+    await route.fulfill({ response });
+  };
+  await page.route(/\/inbox\/review\//, answerLate, { times: 1 });
+  await colleague.approve(held);
+  await expectStatuses(agent, [held], ["completed"]);
+  await expect(page.getByText("It ran.").first()).toBeVisible();
 });
