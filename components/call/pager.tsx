@@ -4,11 +4,19 @@ import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { intoParts } from "./parts";
 
-/** Says that something is not shown in full, beside the controls that show the rest. `UnseenNotice` looks for `unseen`. */
-export function Shortened({ unseen = false, children }: { unseen?: boolean; children: ReactNode }): ReactNode {
+interface ShortenedProps {
+  /** `UnseenNotice` watches these two: whether something has never been drawn, and which part is drawn now. */
+  unseen?: boolean;
+  part?: number;
+  children: ReactNode;
+}
+
+/** Says that something is not shown in full, beside the controls that show the rest. */
+export function Shortened({ unseen = false, part, children }: ShortenedProps): ReactNode {
   return (
     <span
       data-unseen={unseen || undefined}
+      data-part={part}
       dir="ltr"
       className="my-1.5 flex flex-wrap items-center gap-x-2 gap-y-1 rounded-md border border-warn/25 bg-warn-soft px-2.5 py-1 indent-0 font-sans text-[0.8125rem] font-normal whitespace-normal text-ink"
     >
@@ -23,7 +31,7 @@ export function Pager({ at, count, onTurn }: { at: number; count: number; onTurn
   if (count < 2) return null;
   const turns = { Previous: Math.max(at - 1, 0), Next: Math.min(at + 1, count - 1), Last: count - 1 };
   return (
-    <Shortened unseen={visited.length < count}>
+    <Shortened unseen={visited.length < count} part={at}>
       <label className="grow">
         Too long to show at once. This is part{" "}
         <input

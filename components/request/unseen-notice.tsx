@@ -22,7 +22,14 @@ function watchUnseen(scroller: HTMLElement, report: (unseen: Unseen) => void): (
   /** Each call's height when its end was last on screen. One that has grown since has a new end. */
   const seenHeights = new WeakMap<Element, number>();
   const resized = new ResizeObserver(measure);
-  const mutated = new MutationObserver(measure);
+  const mutated = new MutationObserver((mutations) => {
+    for (const { attributeName, target } of mutations) {
+      // Another part has another end, whatever its height.
+      const turned = attributeName === "data-part" && (target as Element).closest("[data-call]");
+      if (turned) seenHeights.delete(turned);
+    }
+    measure();
+  });
 
   function hasUnseenEnd(call: Element): boolean {
     const { bottom, height } = call.getBoundingClientRect();
@@ -37,7 +44,11 @@ function watchUnseen(scroller: HTMLElement, report: (unseen: Unseen) => void): (
   }
 
   resized.observe(scroller);
-  mutated.observe(scroller, { subtree: true, childList: true, attributeFilter: ["data-call", "data-unseen"] });
+  mutated.observe(scroller, {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["data-call", "data-unseen", "data-part"],
+  });
   scroller.addEventListener("scroll", measure);
   return () => {
     resized.disconnect();

@@ -26,6 +26,21 @@ test("F16: padding folds into a mark, so that the end of a call is on screen at 
   }
 });
 
+test("F16: the end of each part of a call with many fields must have been on screen", async ({
+  reviewer: page,
+  agent,
+}) => {
+  const fields = Object.fromEntries(Array.from({ length: 700 }, (_, n) => [`field${n}`, n]));
+  await visit(page, (await agent.submit({ action: "wire", payload: { ...fields, payee: "THE-END" } })).url);
+  await page.getByText("This goes on in the next part").scrollIntoViewIfNeeded();
+  await expect(shortened(page)).toBeVisible();
+  await page.getByRole("button", { name: "Next part" }).click();
+  await expect(callOn(page).getByText("THE-END")).not.toBeInViewport();
+  await expect(unseenEnd(page)).toBeVisible();
+  await callOn(page).getByText("THE-END").scrollIntoViewIfNeeded();
+  await expect(page.getByText("You have not seen")).toBeHidden();
+});
+
 test("F16: the page says beside the buttons what is unseen, until it has been on screen", async ({
   reviewer: page,
   agent,
