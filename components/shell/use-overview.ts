@@ -8,8 +8,8 @@ import type { Overview } from "@/lib/model/types/request";
 type LiveOverview = Overview & { account: Account };
 
 /** Null while the server is out of reach or the person is signed out: what is on the page then stays. */
-function fetchOverview(): Promise<LiveOverview | null> {
-  return fetch("/overview")
+function fetchValue<Value>(path: string): Promise<Value | null> {
+  return fetch(path)
     .then((response) => {
       if (response.ok) reportSession(response.status === 204 ? "ended" : "active");
       return response.status === 200 ? response.json() : null;
@@ -17,15 +17,15 @@ function fetchOverview(): Promise<LiveOverview | null> {
     .catch(() => null);
 }
 
-/** Hands over a fresh overview after each change, and whenever the server has `rendered` anew. */
-export function useFreshOverview(rendered: unknown, receive: (overview: LiveOverview) => void): void {
+/** Hands over what the route at `path` answers after each change, and whenever the server has `rendered` anew. */
+export function useFreshRead<Value>(path: string, rendered: unknown, receive: (value: Value) => void): void {
   const turns = useRef({ asked: 0, received: 0 });
   async function update(): Promise<void> {
     const turn = ++turns.current.asked;
-    const overview = await fetchOverview();
-    if (!overview || turn < turns.current.received) return;
+    const value = await fetchValue<Value>(path);
+    if (!value || turn < turns.current.received) return;
     turns.current.received = turn;
-    receive(overview);
+    receive(value);
   }
   useLive(update);
 
@@ -38,7 +38,7 @@ export function useFreshOverview(rendered: unknown, receive: (overview: LiveOver
 export function useOverview(rendered: Overview, account: Account): Overview {
   const router = useRouter();
   const [fetched, setFetched] = useState<{ after: Overview; overview: Overview } | null>(null);
-  useFreshOverview(rendered, (overview) => {
+  useFreshRead<LiveOverview>("/overview", rendered, (overview) => {
     setFetched({ after: rendered, overview });
     if (!isSameAccount(overview.account, account)) router.refresh();
   });

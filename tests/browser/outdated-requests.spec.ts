@@ -31,8 +31,10 @@ const field = (page: Page, name: string) => page.getByRole("textbox", { name, ex
 const refusalOn = (page: Page) => page.getByRole("alert").filter({ hasText: /\w/ });
 const statusOf = async (agent, { id }) => (await agent.read(id)).status;
 
+const UPDATES = /\/inbox\/events|\/overview|\/attention\/version/;
+
 /** The page hears of no change, like one in a hidden tab or on a poor connection. */
-const cutOffUpdates = (page: Page) => page.route(/\/inbox\/events|\/overview/, () => {});
+const cutOffUpdates = (page: Page) => page.route(UPDATES, () => {});
 
 test("F5: a page that still says Failed can neither retry nor deny a refund that may have run since", async ({
   bank,
@@ -67,6 +69,29 @@ test("F5: a page that still says Failed can neither retry nor deny a refund that
   await expect(refusalOn(secondTab)).toContainText("is completed");
   await expect(secondTab.getByText("Nothing needs attention")).toBeVisible();
   expect(bank.received).toHaveLength(3);
+});
+
+test("F5: /attention stops saying Failed, although it never saw its count change", async ({
+  server,
+  bank,
+  agent,
+  reviewer: page,
+}) => {
+  bank.answers.push(401, 500);
+  const refund = await agent.submit({ action: "refund", payload: { amount: 50 } }, 20);
+  const colleague = await server.addUser("colleague@example.com", "reviewer");
+  let reconnect: () => void;
+  const reconnected = new Promise((resolve) => {
+    reconnect = resolve;
+  });
+  await page.route(UPDATES, (route) => reconnected.then(() => route.continue()));
+  await visit(page, "/attention");
+  await colleague.resolve(refund, "retry");
+  await expect.poll(() => statusOf(agent, refund)).toBe("outcome_unknown");
+  await expect(page.getByText("Failed", { exact: true })).toBeVisible();
+  reconnect();
+  await expect(page.getByText("Failed", { exact: true })).toHaveCount(0);
+  await expect(page.getByRole("link", { name: "refund support" })).toBeVisible();
 });
 
 test("F5, F6: neither a lost answer, a held Enter nor a double click retries twice", async ({

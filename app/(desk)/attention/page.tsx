@@ -6,24 +6,19 @@ import { Group } from "@/components/attention/group";
 import { SetAside } from "@/components/attention/set-aside";
 import { Stopped } from "@/components/attention/stopped-run";
 import { requireActor } from "@/components/server/session";
-import { unwrap } from "@/components/shared/answers";
 import { type PageInput, param, withQuery } from "@/components/shared/inputs";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Notice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { plural } from "@/components/ui/plural";
-import { holdpoint } from "@/lib/server/handle";
+import { readAttention } from "./read";
 
 export const metadata: Metadata = { title: "Needs attention" };
 
 export default async function AttentionPage({ searchParams }: PageInput): Promise<ReactNode> {
   const open = param(await searchParams, "open");
   const actor = await requireActor(withQuery("/attention", { open }));
-  const { operations } = holdpoint();
-  // Counted first, so that whatever happens while the lists are read makes the board render again.
-  const { attention, setAside } = unwrap(await operations.getOverview(actor));
-  const groups = unwrap(await operations.listAttention(actor));
-  const stopped = unwrap(await operations.listStoppedRuns(actor)).toReversed();
+  const { attention, setAside, groups, stopped, version } = await readAttention(actor);
   const unlisted = groups.reduce((rest, group) => rest - group.count, attention - stopped.length - setAside.length);
   // The latest trouble goes last, so that a new failure does not reorder what a person is working on.
   const ordered = groups.toSorted((a, b) => a.firstAt.localeCompare(b.firstAt));
@@ -33,10 +28,10 @@ export default async function AttentionPage({ searchParams }: PageInput): Promis
       title="Needs attention"
       lead="Runs that a guard stopped, and calls that failed, may have run, or ran without proof. None goes on or is repeated unless a person says so."
     >
-      <Board count={attention} lastStop={Math.max(0, ...stopped.map(({ stopEntry }) => stopEntry ?? 0))}>
+      <Board version={version} lastStop={Math.max(0, ...stopped.map(({ stopEntry }) => stopEntry ?? 0))}>
         <SetAside works={setAside} />
         {unlisted > 0 && <Notice>{plural(unlisted, "older item")} will appear as these are settled.</Notice>}
-        {stopped.map((run) => (
+        {stopped.toReversed().map((run) => (
           <Stopped key={`${run.agent}/${run.run}`} stopped={run} canAct={actor.role !== "auditor"} />
         ))}
         {ordered.map((group) => (
