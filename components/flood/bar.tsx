@@ -25,11 +25,12 @@ function Tally({ members, last }: { members: Member[]; last: Picks["last"] }): R
   if (!last) return <span className="font-normal text-muted">Pick the requests to decide together.</span>;
   const refused = new Set(last.items.filter(({ ok }) => !ok).map(({ id }) => id));
   const numbers = members.filter(({ item }) => refused.has(item.id)).map(({ number }) => number);
-  const waiting = last.items.filter((item) => item.ok && item.status === "pending_approval").length;
+  // This page is never updated, so it says only what stays true.
+  const unfinished = last.items.filter((item) => item.ok && item.status === "pending_approval").length;
   return (
     <>
       {DECIDED[last.decision]} {plural(last.items.length - refused.size, "request")}.
-      {waiting > 0 && ` ${plural(waiting, "waits", "wait")} for others.`}
+      {unfinished > 0 && ` ${unfinished} needed more approvals than yours.`}
       {refused.size > 0 && (
         <span className="text-warn">
           {" "}

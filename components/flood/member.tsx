@@ -22,7 +22,7 @@ function sentenceOf(outcome: DecisionOutcome): string {
     const { code, detail } = outcome.problem;
     return `Skipped. ${code === "stale_digest" ? "It has changed since it was shown here. Open it to see how." : detail}`;
   }
-  if (outcome.status === "pending_approval") return "Approved by you. It waits for others.";
+  if (outcome.status === "pending_approval") return "Approved by you. It needed more approvals than yours.";
   return `${STATUSES[outcome.status].label}.`;
 }
 

@@ -91,7 +91,7 @@ test("on a phone, no is as large as yes, and a request that changed since it was
   const edit = { decision: "approve", digest: held[1].digest, payload: { command: "echo two, edited" } };
   await boss.post(`/requests/${held[1].id}/decision`, edit);
   await approveButton(page).click();
-  await expect(member(page, 1)).toContainText("It waits for others.");
+  await expect(member(page, 1)).toContainText("It needed more approvals than yours.");
   await expect(member(page, 2)).toContainText("Skipped. It has changed since it was shown");
   await expectTidy(page);
   await expectStatuses(agent, held, [WAITS, WAITS, "approved"]);
