@@ -10,7 +10,8 @@ export function defineIdentityTables({ table, index, text, int }: Dialect) {
       scope: text("scope").notNull(),
       scopeWhen: text("scope_when"),
       dryRun: int("dry_run").$type<Bit>().notNull(),
-      paused: int("paused").$type<Bit>().notNull(),
+      /** 0, or the audit entry of the pause, which tells one pause from the next. */
+      paused: int("paused").notNull(),
       createdAt: int("created_at").notNull(),
       revokedAt: int("revoked_at"),
     }),

@@ -1,7 +1,7 @@
 import { and, isNotNull } from "drizzle-orm";
 import { AGENT_OF_ENTRY, CELL_INDEXES, LATER_ENTRY, OUTCOME_OF_ENTRY, RUN_DECISION } from "./audit-indexes";
 import { defineCheckpointTables } from "./checkpoint-tables";
-import type { Bit, Dialect } from "./dialect";
+import type { Dialect } from "./dialect";
 import { defineErasureTables } from "./erasure-tables";
 import { defineGrantTables } from "./grant-tables";
 import { defineGuardTables } from "./guard-tables";
@@ -37,7 +37,8 @@ export function defineTables(dialect: Dialect) {
       at: int("at").notNull(),
       /** Rises with each change to policy, keys or switches: the sign that a cached copy is stale. */
       configVersion: int("config_version").notNull(),
-      paused: int("paused").$type<Bit>().notNull(),
+      /** 0, or the audit entry of the pause, which tells one pause from the next. */
+      paused: int("paused").notNull(),
       /** What the policy's limits count, as JSON. */
       meters: text("meters").notNull(),
       cookieSecret: text("cookie_secret").notNull(),

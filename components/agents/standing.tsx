@@ -38,7 +38,13 @@ export function Scope({ agent: { scope, when } }: { agent: AgentView }): ReactNo
 }
 
 /** The agent's stop switch, as far as the viewer may use it. */
-export function AgentSwitch({ agent: { name, state }, viewer }: { agent: AgentView; viewer: Role }): ReactNode {
-  if (state === "paused") return viewer === "admin" && <Unpause agent={name} />;
+export function AgentSwitch({
+  agent: { name, state, pauseEntry },
+  viewer,
+}: {
+  agent: AgentView;
+  viewer: Role;
+}): ReactNode {
+  if (state === "paused") return viewer === "admin" && <Unpause agent={name} pauseEntry={pauseEntry} />;
   return state !== "revoked" && viewer !== "auditor" && <Pause agent={name} />;
 }

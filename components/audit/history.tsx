@@ -12,11 +12,13 @@ import { Downloads } from "./downloads";
 import { EntryRow } from "./entry-row";
 
 export async function History({ actor, id }: { actor: UserActor; id: string }): Promise<ReactNode> {
-  const answer = await holdpoint().operations.getHistory(actor, { id });
+  const { operations } = holdpoint();
+  const answer = await operations.getHistory(actor, { id });
   if (!answer.ok && answer.problem.status < 500) {
     return <DeadEnd title="No such request">No request has this id. Check that the link is complete.</DeadEnd>;
   }
   const entries = unwrap(answer);
+  const review = actor.role === "admin" ? await operations.reviewRequest(actor, { id }) : null;
 
   return (
     <Page
@@ -44,7 +46,7 @@ export async function History({ actor, id }: { actor: UserActor; id: string }): 
           <EntryRow key={entry.seq} entry={entry} />
         ))}
       </Rows>
-      {actor.role === "admin" && <EraseButton id={id} />}
+      {review?.ok && <EraseButton id={id} attempts={review.value.request.attempts} />}
     </Page>
   );
 }

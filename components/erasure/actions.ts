@@ -1,17 +1,16 @@
 "use server";
 
-import type { RunName } from "@/components/runs/address";
 import { change, read } from "@/components/server/action";
-import type { Account, Reply } from "@/components/shared/answers";
+import type { Account, InputOf, Reply } from "@/components/shared/answers";
 import type { AuditFilter } from "@/lib/model/types/audit";
 import type { Erasure, ErasurePreview, RunErasure, SearchErasure } from "@/lib/model/types/erasure";
 
-export async function eraseRequest(account: Account, id: string, run: boolean): Promise<Reply<Erasure>> {
-  return change(account, (operations, actor) => operations.eraseRequest(actor, { id, confirm: true, run }));
+export async function eraseRequest(account: Account, input: InputOf<"eraseRequest">): Promise<Reply<Erasure>> {
+  return change(account, (operations, actor) => operations.eraseRequest(actor, input));
 }
 
-export async function eraseRun(account: Account, name: RunName): Promise<Reply<RunErasure>> {
-  return change(account, (operations, actor) => operations.eraseRun(actor, { ...name, confirm: true }), {
+export async function eraseRun(account: Account, input: InputOf<"eraseRun">): Promise<Reply<RunErasure>> {
+  return change(account, (operations, actor) => operations.eraseRun(actor, input), {
     refresh: false,
   });
 }

@@ -51,8 +51,15 @@ function Leftovers({ equal, runKept, lingers }: Erasure): ReactNode {
   );
 }
 
+interface EraseButtonProps {
+  id: string;
+  attempts: number;
+  /** For a page that reads the request itself. It is called after every answer, also a refusal. */
+  reload?: () => void;
+}
+
 /** For admins. Keep it mounted after the erasure, when it says what is left. */
-export function EraseButton({ id, onErased }: { id: string; onErased?: () => void }): ReactNode {
+export function EraseButton({ id, attempts, reload }: EraseButtonProps): ReactNode {
   const [withRun, setWithRun] = useState(false);
   const [erasure, setErasure] = useState<Erasure | null>(null);
   return (
@@ -60,11 +67,9 @@ export function EraseButton({ id, onErased }: { id: string; onErased?: () => voi
       <Confirm
         verb="Erase"
         subject="this request’s contents"
-        run={(account) => eraseRequest(account, id, withRun)}
-        onDone={(done) => {
-          setErasure(done);
-          onErased?.();
-        }}
+        shown={{ attempts }}
+        run={(account, shown) => eraseRequest(account, { id, confirm: true, run: withRun, shown }).finally(reload)}
+        onDone={setErasure}
       >
         <p className="mb-3">
           Its payload, call, result, reason and notes are deleted for good, and any grant made from it ends. Who asked,

@@ -33,7 +33,7 @@ export function usePicks(items: GroupItem[]): Picks {
   function send(decision: Decision): void {
     const chosen = items
       .filter(({ id }) => picked.has(id))
-      .map(({ id, digest, attempts }) => (decision === "approve" ? { id, digest, attempts } : { id }));
+      .map(({ id, digest, attempts }) => (decision === "approve" ? { id, digest, attempts } : { id, attempts }));
     run(
       (account) => decideTogether(account, { decision, items: chosen, note: note.trim() || undefined }),
       (answer) => {

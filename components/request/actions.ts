@@ -23,8 +23,8 @@ export async function previewEdit(input: InputOf<"previewEdit">): Promise<Reply<
   return read((operations, actor) => operations.previewEdit(actor, input));
 }
 
-export async function cancel(account: Account, id: string): Promise<Reply<null>> {
-  const reply = await change(account, (operations, actor) => operations.cancelRequest(actor, { id }), {
+export async function cancel(account: Account, input: InputOf<"cancelRequest">): Promise<Reply<null>> {
+  const reply = await change(account, (operations, actor) => operations.cancelRequest(actor, input), {
     refresh: false,
   });
   return reply.ok ? { ok: true, value: null } : reply;

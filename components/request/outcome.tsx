@@ -81,14 +81,18 @@ export function Aftermath({ review: { request, attempts, can }, viewer, onChange
           <Confirm
             verb="Withdraw"
             subject="this request"
-            run={(account) => cancel(account, request.id)}
-            onDone={onChanged}
+            shown={{ attempts: request.attempts }}
+            run={(account, shown) => cancel(account, { id: request.id, shown }).finally(onChanged)}
           >
             The request is cancelled and will not run. The agent is told so.
+            {request.attempts > 0 &&
+              " If an earlier attempt may have run, the request goes to Needs attention instead."}
           </Confirm>
         </div>
       )}
-      {viewer === "admin" && !OPEN.includes(request.status) && <EraseButton id={request.id} onErased={onChanged} />}
+      {viewer === "admin" && !OPEN.includes(request.status) && (
+        <EraseButton id={request.id} attempts={request.attempts} reload={onChanged} />
+      )}
     </>
   );
 }

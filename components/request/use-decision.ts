@@ -67,8 +67,8 @@ export function useDecision(onDecided: (decided: Decided) => void | Promise<void
     const { id, action, agent } = shown;
     const preview = decision === "approve" ? previewOf(edits[id], shown) : undefined;
     const edit = preview && { payload: preview.edit, preview: preview.preview };
-    // No is no, whatever the call has become.
-    const version = decision === "approve" && { digest: shown.digest, attempts: shown.attempts };
+    // A rejection holds for any edit of the call, so it names no digest.
+    const version = { digest: decision === "approve" ? shown.digest : undefined, attempts: shown.attempts };
     live.frozen = true;
     const reply = await reach(
       decide(account, { id, decision, note: notes[id]?.trim() || undefined, ...version, ...edit }),

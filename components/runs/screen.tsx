@@ -167,7 +167,7 @@ export function RunScreen({ agent, run, cursor, step, first, canAct, canErase }:
           <Transcript view={view} cursor={cursor} opened={step} />
           <Decisions decisions={view.decisions} />
           <Ending view={view} />
-          {canErase && <EraseRun key={view.updatedAt} agent={agent} run={run} />}
+          {canErase && <EraseRun view={view} />}
         </>
       ) : (
         <p className="text-muted">Loading the run…</p>

@@ -22,22 +22,30 @@ function Band({ controls, children }: { controls: ReactNode; children: ReactNode
 }
 
 export function PausedBanner({ overview, canResume }: { overview: Overview; canResume: boolean }): ReactNode {
-  const { paused, pausedAgents } = overview;
+  const { paused, pauseEntry, pausedAgents } = overview;
   const named = pausedAgents.slice(0, NAMED_AGENTS);
+  const names = named.map(({ name }) => name);
   const others = pausedAgents.length - named.length;
   const several = named.length > 1;
   return (
     <>
       {paused && (
-        <Band controls={canResume && <Unpause />}>
+        <Band controls={canResume && <Unpause pauseEntry={pauseEntry} />}>
           <strong className="font-semibold">Holdpoint is paused.</strong> Nothing starts and new requests are blocked
           until an admin resumes.
         </Band>
       )}
       {named.length > 0 && (
-        <Band controls={canResume && named.map((agent) => <Unpause key={agent} agent={agent} named={several} />)}>
+        <Band
+          controls={
+            canResume &&
+            named.map(({ name, pauseEntry }) => (
+              <Unpause key={name} agent={name} pauseEntry={pauseEntry} named={several} />
+            ))
+          }
+        >
           <strong className="font-semibold">
-            {listFormat.format(others > 0 ? [...named, `${others} more`] : named)} {several ? "are" : "is"} paused
+            {listFormat.format(others > 0 ? [...names, `${others} more`] : names)} {several ? "are" : "is"} paused
             {paused && " separately"}.
           </strong>{" "}
           {!paused && `${several ? "Their" : "Its"} requests are blocked until an admin resumes. `}

@@ -30,7 +30,7 @@ export async function pause(_: string, { agent }: { agent?: unknown }): Promise<
 export async function resume(_: string, { agent }: { agent?: unknown }): Promise<Output> {
   const json = await withGate(setPaused, { paused: false, agent });
   const { paused, pausedAgents } = await withGate(getOverview);
-  const still = paused ? "everything" : pausedAgents.join(", ");
+  const still = paused ? "everything" : pausedAgents.map(({ name }) => name).join(", ");
   return { json, text: `Resumed${json.agent ? ` ${json.agent}` : ""}.${still ? ` Still paused: ${still}.` : ""}` };
 }
 

@@ -30,7 +30,7 @@ export interface AgentConfig {
 }
 
 export function isPaused(config: Config, agent: string): boolean {
-  return config.paused || config.agents.get(agent)?.row.paused === 1;
+  return config.paused || Boolean(config.agents.get(agent)?.row.paused);
 }
 
 export function isForcedDry(config: Config, agent: string): boolean {
@@ -89,7 +89,7 @@ export class ConfigCache {
   async current(): Promise<Config> {
     const { configVersion: version, paused } = await this.#store.read.state();
     if (this.cached?.version === version) return this.cached;
-    if (this.#loading?.version !== version) this.#loading = { version, config: this.#load(version, paused === 1) };
+    if (this.#loading?.version !== version) this.#loading = { version, config: this.#load(version, paused > 0) };
     return this.#loading.config;
   }
 

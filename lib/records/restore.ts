@@ -17,7 +17,7 @@ export async function recoverFromBackup(tx: Tx, at: number, lost?: LogEnd): Prom
   if (tx.state.backupAt === null) return;
   const backupAt = iso(tx.state.backupAt);
   const open = await tx.q.requests({ statuses: STATUSES.filter(isOpen) }, "oldest", Number.MAX_SAFE_INTEGER);
-  appendAudit(tx, {
+  const { seq } = appendAudit(tx, {
     type: "backup.restored",
     actor: SYSTEM,
     at,
@@ -51,7 +51,7 @@ export async function recoverFromBackup(tx: Tx, at: number, lost?: LogEnd): Prom
   await endGrants(tx, await tx.q.unendedGrants({}, at), "restored", { actor: SYSTEM, at });
   await forgetNotices(tx, at);
   tx.state.backupAt = null;
-  tx.state.paused = 1;
+  tx.state.paused = seq;
   // A running node may have cached the next version from the history that was lost, so it skips far past that.
   tx.state.configVersion = Math.max(tx.state.configVersion + 1, at);
 }

@@ -47,6 +47,7 @@ type Asked<Value> = (actor: UserActor) => Promise<Answer<Value>>;
 type RunName = { agent: string; run: string };
 /** What the page showed. If one of these values has changed since, the answer is `stale_view`. */
 type AsShown<Values> = { shown: Values };
+type RequestAsShown = { id: string } & AsShown<Pick<RequestView, "attempts">>;
 type PersonAsShown = { email: string } & AsShown<Pick<UserView, "role" | "state">>;
 type StopAsShown = RunName & AsShown<Pick<RunView, "stopEntry" | "closable">>;
 type KeyAsShown = { name: string } & AsShown<Pick<AgentView, "prefix">>;
@@ -81,7 +82,7 @@ export interface Operations {
   revealRequest: Signed<{ id: string; digest?: string }, RevealedRequest>;
   revealRun: Signed<RunName, Revealed>;
   decideRequests: Signed<DecisionsInput, Decisions>;
-  cancelRequest: Signed<{ id: string }, RequestView>;
+  cancelRequest: Signed<RequestAsShown, RequestView>;
 
   offerGrant: Signed<{ request: string }, GrantOffer>;
   addGrant: Signed<GrantDraft, GrantView>;
@@ -89,8 +90,8 @@ export interface Operations {
   getGrant: Signed<{ id: string }, GrantView>;
   revokeGrant: Signed<{ id: string }, GrantView>;
 
-  eraseRequest: Signed<{ id: string; confirm: true; run?: boolean }, Erasure>;
-  eraseRun: Signed<{ agent: string; run: string; confirm: true }, RunErasure>;
+  eraseRequest: Signed<RequestAsShown & { confirm: true; run?: boolean }, Erasure>;
+  eraseRun: Signed<RunName & { confirm: true } & AsShown<Pick<RunView["usage"], "steps">>, RunErasure>;
   previewErasure: Signed<AuditFilter, ErasurePreview>;
   eraseSearch: Signed<AuditFilter & { digest: string }, SearchErasure>;
 
@@ -107,7 +108,10 @@ export interface Operations {
     { retried: number; skipped: number }
   >;
   /** One agent, or everything. Reviewers may pause; only admins resume. */
-  setPaused: Signed<{ paused: boolean; agent?: string }, { paused: boolean }>;
+  setPaused: Signed<
+    { agent?: string } & ({ paused: true } | ({ paused: false } & AsShown<{ pauseEntry: number }>)),
+    { paused: boolean }
+  >;
 
   listRuns: Signed<{ agent?: string; cursor?: string; limit?: number }, Page<RunSummary>>;
   getRun: Signed<RunName & { cursor?: string; limit?: number }, RunView>;

@@ -55,6 +55,28 @@ test("F11, F28: an agent's outdated page undoes neither a narrower scope nor a n
   await expect(admin.getByText("The key of support no longer works")).toHaveCount(0);
 });
 
+test("F11: a tab that missed a Resume and a second pause lifts that pause only once it has been told", async ({
+  server,
+  admin,
+}) => {
+  await server.cli("pause");
+  let reconnect: () => void;
+  const reconnected = new Promise((resolve) => {
+    reconnect = resolve;
+  });
+  await admin.route("/overview", (route) => reconnected.then(() => route.continue()));
+  await visit(admin, "/people");
+  await server.cli("resume");
+  await server.cli("pause");
+  const updated = admin.waitForResponse("/overview");
+  reconnect();
+  await updated;
+  await press(admin, "Resume Holdpoint");
+  await expect(refusalOn(admin)).toContainText(/paused again.*Nothing was recorded/);
+  await press(admin, "Resume Holdpoint");
+  await expect(admin.getByText("Holdpoint is paused.")).toHaveCount(0);
+});
+
 test("F28: word of a test that was sent goes when the channel breaks", async ({ server, admin }) => {
   let answer = "ok";
   const chat = await startHttpTarget((_request, response) => response.end(answer));

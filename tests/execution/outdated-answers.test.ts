@@ -1,4 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { eraseRequest } from "@/lib/operations/erasure/erase-request";
+import { cancelRequest } from "@/lib/operations/requests/cancel";
 import { retryGroup } from "@/lib/operations/requests/retry-group";
 import { ENGINES } from "../support/engines";
 import { drop, reply, startWorld } from "./world";
@@ -55,6 +57,39 @@ describe.each(ENGINES)("answers to an outdated request on %s", (engine) => {
     await world.ended(request);
     await expect(retryAll(shown)).rejects.toMatchObject({ code: "stale_view" });
     expect(world.target.calls()).toHaveLength(2);
+  });
+
+  it("F5: a request is not erased from a page that showed an earlier attempt", async () => {
+    const world = await startWorld(engine);
+    const { actor } = await world.addUser("admin@example.com", "admin");
+    const { id } = await retriedOnce(world, reply(200));
+    const erasing = (attempts) => eraseRequest(world.gate, actor, { id, confirm: true, shown: { attempts } });
+    await expect(erasing(1)).rejects.toMatchObject({ code: "stale_view" });
+    expect((await world.read({ id })).payload).toEqual({});
+    expect((await erasing(2)).contents).toBeGreaterThan(0);
+  });
+
+  it("F7: an outdated Reject or Withdraw is refused only if the call may have run and waits for people again", async () => {
+    const world = await startWorld(engine, { rules: [{ id: "two", action: "pay", effect: "hold", approvals: 2 }] });
+    const second = await world.addUser("second@example.com", "reviewer");
+    const rejecting = ({ id }, attempts) => second.post(`/requests/${id}/decision`, { decision: "reject", attempts });
+    const withdrawing = ({ id }, attempts) => cancelRequest(world.gate, second.actor, { id, shown: { attempts } });
+    async function retried(n) {
+      world.target.next(drop);
+      const request = await world.send("pay", { n });
+      for (const person of [world.reviewer, second]) await person.approve(request);
+      await world.reviewer.resolve(await world.ended(request), "retry");
+      return world.until(request, { status: "pending_approval" });
+    }
+    const [one, two, three] = [await retried(1), await retried(2), await retried(3)];
+    expect(await rejecting(one, 0)).toMatchObject(STALE);
+    expect((await rejecting(one, 1)).status).toBe(200);
+    await expect(withdrawing(two, 0)).rejects.toMatchObject({ code: "stale_view" });
+    expect((await withdrawing(two, 1)).status).toBe("outcome_unknown");
+
+    await world.pause();
+    await second.approve(three);
+    expect((await withdrawing(three, 0)).status).toBe("outcome_unknown");
   });
 
   it("F7: a retry that waits for approvals is flagged, and takes none that was meant for the first try", async () => {

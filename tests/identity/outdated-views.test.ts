@@ -52,6 +52,34 @@ describe.each(ENGINES)("changes from an outdated page on %s", (engine) => {
     }
   });
 
+  test.each([undefined, "support"])("F11: Resume lifts only the pause that was shown, of agent %s", async (agent) => {
+    const { page, refuses } = await startPages(engine);
+    const resume = async () => {
+      const { pauseEntry } = agent ? (await page("findAgents", {})).items[0] : await page("getOverview");
+      return { paused: false, agent, shown: { pauseEntry } };
+    };
+    await page("setPaused", { paused: true, agent });
+    const first = await resume();
+    // Neither another change nor a second Pause makes it another pause, and a second Resume does nothing.
+    await page("addAgent", { name: "triage" });
+    await page("setPaused", { paused: true, agent });
+    await page("setPaused", first);
+    await page("setPaused", first);
+    await page("setPaused", { paused: true, agent });
+    await refuses("setPaused", first, "paused again");
+    await page("setPaused", await resume());
+    expect(await page("getOverview")).toMatchObject({ paused: false, pausedAgents: [] });
+  });
+
+  test("F11: a run's steps that were not shown are not erased", async () => {
+    const { page, refuses, agent } = await startPages(engine);
+    for (const content of ["seen", "unseen"])
+      await agent.post("/runs/task/steps", { kind: "tool", name: "read", content });
+    const run = { agent: "support", run: "task", confirm: true };
+    await refuses("eraseRun", { ...run, shown: { steps: 1 } }, "more steps");
+    expect(await page("eraseRun", { ...run, shown: { steps: 2 } })).toMatchObject({ contents: 2 });
+  });
+
   test("F11: a ping URL that a colleague has just renewed is not renewed unseen", async () => {
     const { page, refuses } = await startPages(engine);
     const name = "report";

@@ -44,6 +44,8 @@ export interface AgentView {
   name: string;
   /** `expired` once none of its keys works any more. */
   state: "active" | "paused" | "expired" | "revoked";
+  /** The audit entry of its pause, or 0. */
+  pauseEntry: number;
   /** The newest key's first characters, to recognise it by, and its end. */
   prefix: string;
   expiresAt: string | null;

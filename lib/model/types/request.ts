@@ -244,7 +244,9 @@ export interface Overview {
   brokenChannels: number;
   /** Nothing starts, and new requests are blocked. */
   paused: boolean;
-  pausedAgents: string[];
+  /** The audit entry of that pause, or 0. */
+  pauseEntry: number;
+  pausedAgents: { name: string; pauseEntry: number }[];
   hasAgents: boolean;
   hasDecisions: boolean;
   hasPolicy: boolean;

@@ -5,6 +5,7 @@ import { parseInput } from "@/lib/model/input";
 import { requireAdmin } from "@/lib/model/permissions";
 import { Problem } from "@/lib/model/problem";
 import { runKey } from "@/lib/model/runs";
+import { requireAsShown, shownValues } from "@/lib/model/shown";
 import { isWaiting } from "@/lib/model/status";
 import type { Erasure } from "@/lib/model/types/erasure";
 import type { Actor } from "@/lib/model/types/identity";
@@ -18,6 +19,8 @@ export const erasureBody = z.strictObject({
   confirm: confirmation,
   run: z.boolean().nullish().describe("Also erase the input, steps and output of the request's run."),
 });
+
+const requestErasure = erasureBody.extend({ shown: shownValues });
 
 const REPEATS_PER_SLICE = 50;
 const EQUALS_NAMED = 20;
@@ -38,10 +41,14 @@ function eraseAll(gate: Gate, actor: Actor, subject: RequestRow, requests: Reque
 export async function eraseRequest(gate: Gate, actor: Actor, input: { id: string }): Promise<Erasure> {
   requireAdmin(actor);
   const { id, ...body } = input;
-  const { run } = parseInput(erasureBody, body);
+  const { run, shown } = parseInput(requestErasure, body);
   const q = gate.store.read;
   const row = await findRequest(q, actor, id);
   requireErasable(row);
+  // An erasable request is never tried again, so this need not be inside the write.
+  requireAsShown(shown, {
+    attempts: [row.attempts, `The request has been tried again meanwhile, and is ${row.status}.`],
+  });
   let [contents, repeats] = [0, 0];
   const eraseRepeats = async (): Promise<void> => {
     for (

@@ -10,14 +10,18 @@ export async function getOverview(gate: Gate, actor: Actor): Promise<Overview> {
   const { read } = gate.store;
   const config = await gate.config.current();
   const setAside = (await listSetAside(read, gate.now())).map(({ work }) => work).sort();
+  const { paused } = await read.state();
   return {
     pending: (await read.queues()).reduce((total, queue) => total + queue.pending, 0),
     attention: (await read.attentionCount()) + (await read.stoppedRunCount()) + setAside.length,
     setAside,
     troubledJobs: await read.alarmedJobCount(),
     brokenChannels: (await brokenChannels(gate, config.policy)).length,
-    paused: config.paused,
-    pausedAgents: [...config.agents.values()].filter(({ row }) => row.paused).map(({ row }) => row.name),
+    paused: paused > 0,
+    pauseEntry: paused,
+    pausedAgents: [...config.agents.values()]
+      .filter(({ row }) => row.paused)
+      .map(({ row }) => ({ name: row.name, pauseEntry: row.paused })),
     hasAgents: config.agents.size > 0,
     hasDecisions: await read.hasDecisions(),
     hasPolicy: config.policyVersion > 0,

@@ -99,6 +99,7 @@ export async function agentViews(q: Queries, agents: AgentRow[], now: number): P
     return {
       name,
       state: revokedAt !== null ? "revoked" : paused ? "paused" : working,
+      pauseEntry: paused,
       prefix: keys[0]?.prefix ?? "",
       expiresAt: isoOrNull(keys[0]?.expiresAt),
       scope: JSON.parse(scope),

@@ -8,7 +8,7 @@ import type { UserActor } from "@/lib/model/types/identity";
 import { Stale } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import { expired, expireIfOverdue } from "./deadlines";
-import { recordDecision, triedAgain } from "./decisions";
+import { hasUnseenAttempt, recordDecision, triedAgain } from "./decisions";
 import { assessEdit, prepareEdit, recordEdit } from "./edits";
 import { findRequest, type Loaded, load, loadDeciders } from "./load";
 import { clear, fits, type Judgement, rejudge } from "./rejudge";
@@ -83,6 +83,7 @@ async function decideOne(tx: Tx, row: RequestRow, said: Prepared, deciders: Deci
   const late = expireIfOverdue(tx, row, at);
   if (late) return late;
   if (decision === "reject") {
+    if (hasUnseenAttempt(row, said.attempts)) return triedAgain(tx.q, row);
     recordDecision(tx, row, { decision, actor, at, note });
     return null;
   }

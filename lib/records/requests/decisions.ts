@@ -85,6 +85,14 @@ export async function triedAgain(q: Queries, row: RequestRow): Promise<Problem> 
   return new Problem("stale_view", `${cause}: it has had ${count}, and ${effect}. Look at it again.`);
 }
 
+/**
+ * Whether a person who stops the request does not know that it may have run, and waits for approval of a retry. Any
+ * other change lets a rejection or withdrawal through, since to refuse it could let the call start.
+ */
+export function hasUnseenAttempt(row: RequestRow, attemptsShown = row.attempts): boolean {
+  return attemptsShown !== row.attempts && row.status === "pending_approval" && mayHaveRun(row);
+}
+
 const SUCCEEDING: Status[] = ["approved", "executing", "completed", "unverified"];
 
 /**
