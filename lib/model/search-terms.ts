@@ -132,6 +132,9 @@ export function excerptOf(json: string, search: string): Excerpt | undefined {
     for (const text of readingsOf(json, piece).reverse()) {
       const folded = fold(text);
       if (!chain.every((word) => folded.includes(word))) continue;
+      // Folding word by word is slow, so it waits until the words are known to be there whole.
+      const whole = new Set(folded.match(WORD));
+      if (!chain.every((word) => whole.has(word))) continue;
       const words = [...text.matchAll(WORD)];
       const at = words.findIndex((_, at) => chain.every((word, step) => fold(words[at + step]?.[0] ?? "") === word));
       const [first, final] = [words[at], words[at + chain.length - 1]];

@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test, vi } from "vitest";
-import { searchTerms } from "@/lib/model/search-terms";
+import * as terms from "@/lib/model/search-terms";
 import { DAY, MINUTE } from "@/lib/model/time";
 import { verifyExport } from "@/lib/operations/audit/verify-file";
 import { eraseSearch, previewErasure } from "@/lib/operations/erasure/erase-search";
 import { applyRetention } from "@/lib/operations/erasure/retain";
 import { collectNews } from "@/lib/operations/notify/collect";
 import { queueDigest } from "@/lib/operations/notify/digest";
-import { DEPLOY, DROP, expectProblem, NOTE, PAYMENT, times, WRITE_FILE } from "@/tests/api/support";
+import { indexPayloads } from "@/lib/operations/search/index-payloads";
+import { DEPLOY, DROP, expectProblem, NOTE, PAYMENT, times, until, WRITE_FILE } from "@/tests/api/support";
 import { exportLines } from "@/tests/audit/support";
 import { startReceiver } from "@/tests/notify/support";
 import { setUpInstallation } from "@/tests/operating/installation";
@@ -75,15 +76,17 @@ async function plantEverywhere(world) {
   ok(await agent.post("/runs/note/steps", { kind: "tool", name: "read", content: INJECTION.replace(MARKER, "me") }));
   const [{ entry }] = ok(await reviewer.get("/runs/note")).findings;
   ok(await reviewer.post("/runs/note/dismiss", { upTo: entry, note: `${MARKER} wrote this` }));
-  clock.advance(MINUTE);
-  for (const [job, output] of [
-    ["briefing", MARKER],
-    ["summary", `News of ${MARKER}`],
-    ["export", { [MARKER]: 1 }],
-  ]) {
+  const runJob = async (job, output) => {
     ok(await agent.send("PUT", `/runs/${job}`, { job }));
     ok(await agent.post(`/runs/${job}/finish`, { output }));
-  }
+  };
+  // The digest comes first, because a message that has waited for a day is given up.
+  clock.advance(MINUTE);
+  await runJob("summary", `News of ${MARKER}`);
+  clock.advance(DAY);
+  await queueDigest(gate);
+  await runJob("briefing", MARKER);
+  await runJob("export", { [MARKER]: 1 });
   const [{ ping_token: token }] = await sql("select ping_token from jobs where name = 'briefing'");
   const rid = randomUUID();
   for (const path of [`/start?rid=${rid}`, `?rid=${rid}`, "", "/log"]) {
@@ -91,8 +94,6 @@ async function plantEverywhere(world) {
     expect((await fetch(`${world.url}/ping/${token}${path}`, { method: "POST", body })).status).toBe(200);
   }
   await collectNews(gate);
-  clock.advance(DAY);
-  await queueDigest(gate);
 
   const kinds = await sql(`select distinct name from contents where text like '%${MARKER}%' order by name`);
   expect(kinds.map(({ name }) => name).join(" ")).toBe(
@@ -107,7 +108,7 @@ async function plantEverywhere(world) {
 /** Neither the name nor its term in the index is in any table, or on SQLite in any file, and the log verifies. */
 async function expectGone(world, engine) {
   // SQLite's index stores only how a term differs from the one before it, so its start may not be there.
-  const traces = [MARKER, searchTerms(MARKER)[0].slice(3)];
+  const traces = [MARKER, terms.searchTerms(MARKER)[0].slice(3)];
   expect(await world.tablesWith(...traces)).toEqual([]);
   if (engine === "sqlite") {
     const bytes = bytesIn(world.folder);
@@ -155,7 +156,7 @@ describe.each(ENGINES)("erasing the hits of a search on %s", (engine) => {
     expect(await found(world.admin, `owner ${MARKER}`)).toEqual([]);
     world.clock.advance(30 * DAY);
     await applyRetention(world.gate);
-    await vi.waitFor(async () => expect(await world.gate.store.engine.scrub()).toBe(true));
+    await until(async () => expect(await world.gate.store.engine.scrub()).toBe(true));
     await expectGone(world, engine);
   });
 
@@ -268,6 +269,32 @@ describe.each(ENGINES)("erasing the hits of a search on %s", (engine) => {
     await expectGone(world, engine);
   });
 
+  test("F41: a content that is erased while it is half indexed leaves no term behind", async () => {
+    const world = await startErasing(engine);
+    const words = Array.from({ length: 20_000 }, (_, n) => `w${n}`).join(" ");
+    const request = await world.agent.submit({ ...DROP, payload: { text: `${MARKER} ${words} ${MARKER}` } });
+    await indexPayloads(world.gate, () => false);
+    await world.erase(request);
+    await indexPayloads(world.gate);
+    await expectGone(world, engine);
+  });
+
+  test("F41: an entry that the indexer had to set aside is searched directly, or named in a refusal", async () => {
+    const world = await startErasing(engine);
+    const { gate, agent, faults } = world;
+    const failing = vi.spyOn(terms, "pieceTerms").mockImplementation(() => {
+      throw new Error("Unreadable");
+    });
+    const { id } = await agent.submit(about(DROP));
+    await indexPayloads(gate);
+    const refusal = await world.admin.post("/erasures/preview", { q: MARKER });
+    failing.mockRestore();
+    expectProblem(refusal, 409, "index_behind", id);
+    expect(String(faults.splice(0))).toContain("could not index");
+    expect(await eraseHits(world)).toMatchObject({ requests: 1 });
+    await expectGone(world, engine);
+  });
+
   test("F41: a large erasure lets submissions through between its slices, and reports a hit that came meanwhile", async () => {
     const world = await startErasing(engine);
     const { gate, agent, reviewer } = world;
@@ -325,8 +352,15 @@ describe.each(ENGINES)("erasing the hits of a search on %s", (engine) => {
 
 test("F41: the commands show what goes and ask, and erase a search's hits or one run", async () => {
   const { start, run, cli, env } = await setUpInstallation("sqlite");
-  const { agent } = await start();
-  const held = await agent.submit({ action: "held.pay", payload: { to: MARKER } });
+  const { agent, reviewer } = await start();
+  // The server indexes it in many pieces, and the command must take the very same ones out.
+  const text = `${"filler ".repeat(6000)}ghp_Zq7Rk2Lw9Xc4Vb8Nm3Td6Yh1Jf5Gs0PaUeIo ${MARKER}`;
+  const held = await agent.submit({ action: "held.pay", payload: { text } });
+  await until(async () =>
+    expect(Object.values((await search(reviewer, MARKER)).matches)).toMatchObject([
+      { before: expect.stringContaining("[masked]") },
+    ]),
+  );
   for (const name of ["first", "second"]) await agent.send("PUT", `/runs/${name}`, { input: MARKER });
 
   expect(await run(["erase-run", "first"])).toMatchObject({ code: 1, stderr: expect.stringContaining("--yes") });
@@ -337,6 +371,7 @@ test("F41: the commands show what goes and ask, and erase a search's hits or one
   const [, digest] = asked.stderr.match(/--digest (\w+)/);
   expect((await run(["erase-search", MARKER, "--digest", "0"])).stderr).toContain("hits have changed");
   expect(await cli("erase-search", MARKER, "--digest", digest)).toMatchObject({ requests: 1, runs: 1, cancelled: 1 });
-  expect(bytesIn(env.HOLDPOINT_DATA)).not.toContain(MARKER);
+  const bytes = bytesIn(env.HOLDPOINT_DATA);
+  expect([MARKER, terms.searchTerms(MARKER)[0].slice(3)].filter((trace) => bytes.includes(trace))).toEqual([]);
   expect((await run(["erase-search", MARKER, "--yes"])).stdout).toContain("Nothing has these words");
 });

@@ -1,6 +1,7 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Queries } from "@/db/queries/queries";
 import type { AuditRow, RequestRow, RunRow } from "@/db/rows";
+import { Problem } from "@/lib/model/problem";
 import { runKey } from "@/lib/model/runs";
 import { pieceTerms } from "@/lib/model/search-terms";
 import { sha256 } from "@/lib/model/secrets";
@@ -45,11 +46,24 @@ async function* inBatches<Item>(items: Set<Item>): AsyncGenerator<Item[]> {
   }
 }
 
+async function refuseUnreadable(q: Queries, owner: number): Promise<never> {
+  const id = (await q.requestIds([owner])).get(owner);
+  const what = id ? `the request ${id}` : `the run in audit entry ${owner}`;
+  throw new Problem(
+    "index_behind",
+    `Holdpoint cannot search the contents of ${what}, so an erasure could miss them. Erase that one by itself first.`,
+  );
+}
+
 /** The requests, runs and job entries behind the very entries that the audit log's search lists. */
 export async function findHits(q: Queries, search: Search): Promise<Hits> {
   const hits: Hits = { requests: [], waiting: [], left: [], runs: [], jobEntries: [], names: [] };
   const [requests, runs, names] = [new Set<number>(), new Set<string>(), new Set<string>()];
-  for await (const entries of findEntries(q, search, "oldest")) {
+  for await (const entries of findEntries(
+    q,
+    { ...search, onUnreadable: (owner) => refuseUnreadable(q, owner) },
+    "oldest",
+  )) {
     for (const entry of entries) {
       const { agent, action, run, name, foundIn } = JSON.parse(entry.data);
       for (const text of [action, run, name]) if (text !== undefined) names.add(text);

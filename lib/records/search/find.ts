@@ -6,7 +6,12 @@ import { PIECES_PER_REQUEST } from "@/db/search-index";
 import { ONE_OF_SEVERAL } from "@/lib/model/search-terms";
 import { hasTerms, ownerOf, piecesOf } from "./pieces";
 
-export type Search = EntryFilter & { before: number; terms: string[] };
+export type Search = EntryFilter & {
+  before: number;
+  terms: string[];
+  /** Called for an owner whose contents can be neither indexed nor read. Without it, the search leaves them out. */
+  onUnreadable?(owner: number): Promise<never>;
+};
 
 /** Up to so many matching requests are listed, and their entries looked up. With more, the log is read and each entry's request is tested. */
 const FEW = 2000;
@@ -28,7 +33,7 @@ const letOthersRun = (): Promise<void> => new Promise(setImmediate);
 /** The matching owners among `count` from `first` on. If `cut`, there may be more than these. */
 async function requestsIn(
   q: Queries,
-  terms: string[],
+  { terms, onUnreadable }: Search,
   { first, count, limit = ALL }: { first: number; count: number; limit?: number },
 ): Promise<{ found: Set<number>; cut: boolean }> {
   const range = { from: first * PIECES_PER_REQUEST, to: (first + count) * PIECES_PER_REQUEST };
@@ -41,19 +46,22 @@ async function requestsIn(
     if (spread.size === 0) break;
   }
   const found = new Set([...whole.map(ownerOf), ...(spread ?? [])]);
-  // An erasure that was cut short has left contents that the index no longer knows.
-  for (const owner of await q.searchGapsIn(first, first + count - 1))
-    if (!found.has(owner) && (await hasTerms(await piecesOf(q, [owner]), terms))) found.add(owner);
+  // The index lacks what an unfinished erasure has taken out, and what the indexer has set aside.
+  for (const owner of await q.searchGapsIn(first, first + count - 1)) {
+    const pieces = await piecesOf(q, [owner]);
+    if (await hasTerms(pieces, terms).catch(() => onUnreadable?.(owner))) found.add(owner);
+  }
   await letOthersRun();
   return { found, cut: whole.length === limit };
 }
 
 /** The newest matching requests, and whether those are all. */
-async function newestRequests(q: Queries, { terms, before }: Search): Promise<{ requests: number[]; all: boolean }> {
+async function newestRequests(q: Queries, search: Search): Promise<{ requests: number[]; all: boolean }> {
+  const { before } = search;
   const span = await q.searchSpan();
   let requests: number[] = [];
   for (let first = before - (before % span); first >= 0; first -= span) {
-    const { found, cut } = await requestsIn(q, terms, { first, count: span, limit: FEW });
+    const { found, cut } = await requestsIn(q, search, { first, count: span, limit: FEW });
     requests = requests.concat([...found]);
     if (cut || requests.length > FEW) return { requests, all: false };
   }
@@ -67,7 +75,7 @@ async function* scan(q: Queries, search: Search, first: First, newest: number): 
     const start = request - (request % BLOCK);
     if (!blocks.has(start)) {
       if (blocks.size === CACHED_BLOCKS) blocks.clear();
-      blocks.set(start, (await requestsIn(q, search.terms, { first: start, count: BLOCK })).found);
+      blocks.set(start, (await requestsIn(q, search, { first: start, count: BLOCK })).found);
     }
     return blocks.get(start)?.has(request) === true;
   };
