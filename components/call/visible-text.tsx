@@ -29,7 +29,7 @@ function withMasksMarked(text: string): ReactNode {
         key={start}
         dir="ltr"
         title="A credential that Holdpoint has masked"
-        className="rounded-sm border bg-sunken box-decoration-clone px-0.5 font-mono text-[0.6875rem] font-normal text-ink"
+        className="rounded-sm border border-accent/40 bg-accent-soft box-decoration-clone px-0.5 font-mono text-[0.6875rem] font-normal text-ink"
       >
         {part}
       </span>

@@ -42,7 +42,7 @@ export function MaskedNotice({ view, reveal }: { view: object; reveal: Send<Reve
   return (
     <Notice>
       <div className="flex flex-wrap items-start justify-between gap-x-3 gap-y-2">
-        <p className="min-w-48 flex-1">
+        <p className="min-w-56 flex-1">
           <span className="font-semibold">Credentials are masked.</span> Agents and targets get the real values.{" "}
           {mayReveal ? "Revealing them is recorded in the audit log." : "A reviewer or an admin can reveal them."}
         </p>

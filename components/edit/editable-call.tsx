@@ -32,7 +32,12 @@ function EditButton({ id, payload, digest, controls }: EditButtonProps): ReactNo
     );
   return (
     <Button size="sm" busy={busy} onClick={mustReveal ? revealAndOpen : () => open()}>
-      <Pencil aria-hidden className="size-3.5! max-sm:hidden" /> {mustReveal ? "Reveal and edit" : "Edit"}
+      <Pencil aria-hidden className="size-3.5! max-sm:hidden" />{" "}
+      {mustReveal ? (
+        <span className="max-sm:w-12 max-sm:text-[0.6875rem]/3 max-sm:whitespace-normal">Reveal and edit</span>
+      ) : (
+        "Edit"
+      )}
     </Button>
   );
 }

@@ -79,6 +79,7 @@ test("openapi.json describes every route, and real bodies and answers fit it fie
   await onRun(agent, "post /runs/{run}/steps", { kind: "tool", name: "search" });
   await onRun(agent, "post /runs/{run}/finish", { output: { report: "Done" } });
   const { findings } = await onRun(agent, "get /runs/{run}");
+  await onRun(reviewer, "post /runs/{run}/reveal", { agent: "support" });
   await onRun(reviewer, "post /runs/{run}/close", { agent: "support" });
   await onRun(reviewer, "post /runs/{run}/resume", { note: "Go on" });
   await onRun(reviewer, "post /runs/{run}/dismiss", { upTo: findings.at(-1).entry });
@@ -89,6 +90,7 @@ test("openapi.json describes every route, and real bodies and answers fit it fie
   for (const query of ["format=csv", "format=jsonl"]) await call(reviewer, "get /audit/export", 200, { query });
   await call(reviewer, "get /audit", 200, { query: "q=web" });
   const admin = await addUser("admin@example.com", "admin");
+  await call(admin, "post /requests/{id}/reveal", 200, { id, body: {} });
   await call(admin, "post /requests/{id}/erase", 400, { id, body: { confirm: false } });
   await call(admin, "post /requests/{id}/erase", 200, { id, body: { confirm: true, run: true } });
   await call(agent, "get /requests/{id}", 200, { id });
