@@ -36,16 +36,27 @@ export function decodeText({ chunks, contentType, truncated }: RawBody): string 
   }
 }
 
+/** Latin-1 has one character for each byte, so all but a secret stays as it came. */
+function byteString({ chunks }: RawBody): string {
+  return Buffer.concat(chunks).toString("latin1");
+}
+
+/** Under a wrong charset a secret becomes other characters, which an agent could turn back. */
+function disguisesSecret(raw: RawBody, text: string, redactor: Redactor): boolean {
+  if ((declaredCharset(raw.contentType) ?? "utf-8") === "utf-8") return false;
+  const bytes = byteString(raw);
+  return bytes !== text && redactor.text(bytes) !== bytes && redactor.text(text) === text;
+}
+
 /** The members of a result that hold the body, as JSON text without secrets: `body` for text, `base64` for bytes. */
 export function bodyMembers(raw: RawBody, redactor: Redactor): string {
   const text = decodeText(raw);
   if (text === "") return '"body":null';
-  if (text !== null) {
+  if (text !== null && !disguisesSecret(raw, text, redactor)) {
     // The result wraps the body in one more level, and must itself stay within the limit.
     return `"body":${stringifyExact(raw.truncated ? redactor.cutText(text) : redactor.json(text, MAX_DEPTH - 1))}`;
   }
-  // Latin-1 has one character for each byte, so all but a secret stays as it came.
-  const bytes = Buffer.concat(raw.chunks).toString("latin1");
+  const bytes = byteString(raw);
   const clean = raw.truncated ? redactor.cutText(bytes) : redactor.text(bytes);
   return `"base64":"${Buffer.from(clean, "latin1").toString("base64")}"${clean === bytes ? "" : ',"redacted":true'}`;
 }

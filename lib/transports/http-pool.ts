@@ -74,12 +74,17 @@ export function exchange(
     const finish = (): void => {
       if (answer) resolve({ ...answer, truncated: false });
     };
+    // Compressed data ends by itself, and nothing bounds what the target sends after it.
+    const finishDecompressed = (): void => {
+      finish();
+      if (!decompressors?.[0]?.writableEnded) end(new errors.ResponseExceededMaxSizeError());
+    };
     const startDecompressing = (streams: Transform[]): Transform[] => {
       for (const [position, stream] of streams.entries()) {
         const next = streams[position + 1];
         stream.on("error", end);
         if (next) stream.pipe(next);
-        else stream.on("data", receive).on("end", finish);
+        else stream.on("data", receive).on("end", finishDecompressed);
       }
       return streams;
     };

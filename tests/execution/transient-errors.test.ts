@@ -78,6 +78,14 @@ describe.each(ENGINES)("the idempotency key of a person's retry on %s", (engine)
     return world.ended({ id });
   }
 
+  it("case 51: stays after a 409, by which a target says that a call with that key is running", async () => {
+    const world = await startWorld(engine);
+    world.target.next(reply(409), reply(400));
+    const request = await world.run("pay");
+    await retry(world, request);
+    expect(keysAt(world)).toEqual([request.id, request.id]);
+  });
+
   it("case 51: is new after each refusal, and never changes again after an unclear attempt", async () => {
     const world = await startWorld(engine);
     world.target.next(reply(400), reply(402), drop, reply(400));

@@ -71,8 +71,26 @@ describe("an answer's content encoding", () => {
   });
 });
 
+test("case 49: a target that goes on sending after its compressed body loses the connection", async () => {
+  let closed = false;
+  const target = closing(
+    await startHttpTarget((_request, response) => {
+      response.writeHead(200, { "content-encoding": "gzip" }).on("close", () => (closed = true));
+      response.write(Buffer.concat([gzipSync(NAME), Buffer.alloc(64)]));
+    }),
+  );
+  const { result } = await post(httpConnector(target.url));
+  expect(JSON.parse(result)).toEqual({ status: 200, body: { name: "Jörg" } });
+  await expect.poll(() => closed).toBe(true);
+});
+
 describe("a secret in a decoded answer", () => {
   const env = { HOLDPOINT_SECRET_CRM: SECRET };
+
+  test.each(["utf-16", "utf-16be", "koi8-r"])("case 49: is redacted in UTF-8 that claims to be %s", async (charset) => {
+    const result = await resultOf({ "content-type": `text/plain; charset=${charset}` }, `key: ${SECRET}`, { env });
+    expect(result).toEqual({ status: 200, base64: btoa("key: [redacted]"), redacted: true });
+  });
 
   test("case 49: is redacted in another charset and under compression", async () => {
     const headers = { "content-type": "text/plain; charset=latin1", "content-encoding": "gzip" };

@@ -61,7 +61,9 @@ function ending(row: RequestRow, action: ActionSpec, outcome: Classified, at: nu
 export function changeAfter(row: RequestRow, action: ActionSpec, outcome: Classified, at: number): Change {
   const contents = { detail: outcome.kind === "success" ? undefined : sealText(outcome.detail) };
   // After an attempt that may have run, only the same key keeps the target from running the call twice.
-  const renewsKey = outcome.kind === "needs_person" && !row.uncertain && action.connector?.type === "http";
+  // A 409 may mean that a call with this key is running.
+  const isKeyUnused = !row.uncertain && outcome.fault !== "http_409";
+  const renewsKey = outcome.kind === "needs_person" && isKeyUnused && action.connector?.type === "http";
   return {
     actor: SYSTEM,
     at,
