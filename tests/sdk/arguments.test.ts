@@ -50,6 +50,11 @@ describe.each(Object.entries(AGENTS))("%s", (_name, agentOf) => {
     expect(payload).toEqual({ ...same, due: "2027-01-02T00:00:00.000Z", tags: ["a", "b"] });
   });
 
+  test("F17: a whole number beyond 2^53 reaches the function", async () => {
+    const { got } = await perform(await startSdk(), z.object({ wei: z.number() }), [asks("note", { wei: 1e20 })]);
+    expect(got).toEqual([{ wei: 1e20 }]);
+  });
+
   test("F17: nothing runs and nobody is asked if arguments do not fit, or JSON would hide a part of them", async () => {
     const gate = await startSdk();
     const values = { pattern: /.*/, nan: Number.NaN, date: new Date("never") };
@@ -97,6 +102,13 @@ describe.each(Object.entries(GRAPHS))("%s", (_name, build) => {
     await agent.invoke(null, thread);
     expect(act.mock.calls).toEqual([["send", held.payload]]);
     expect(await gate.requests()).toMatchObject([{ status: "completed", payload: { cents: 500 } }]);
+  });
+
+  test("F17: a tool that makes a bigint of an argument gets every digit", async () => {
+    const [gate, act, id] = [await startSdk(), vi.fn(() => "noted"), "9007199254740993"];
+    const tools = langchainTools(act, { schema: z.object({ id: converted(BigInt) }) });
+    await build(langchainModel([[asks("note", { id })], "Done"]), tools, gate).invoke({ messages: "Hello" });
+    expect(act.mock.calls).toEqual([["note", { id: BigInt(id) }]]);
   });
 
   const schema = z.object({ euros: z.number() }).transform(({ euros }) => ({ cents: euros * 100 }));

@@ -85,6 +85,31 @@ test("a graph's run ends when its reader leaves the stream", async () => {
   await expect.poll(gate.runs).toMatchObject([{ status: expect.not.stringMatching("running") }]);
 });
 
+const ENDLESS = [1, 2, 3, 4].map((n) => [call("lookup", n)]);
+const AT_STEP_LIMIT = {
+  maxTurns(options) {
+    const agent = new Agent({ name: "a", model: openaiModel(ENDLESS), tools: openaiTools(() => "found") });
+    return runner.run(guardAgent(agent, options), "Hello", { maxTurns: 1 });
+  },
+  recursionLimit(options) {
+    const tools = langchainTools(() => "found");
+    return GRAPHS.LangChain(langchainModel(ENDLESS), tools, options).invoke(
+      { messages: "Hello" },
+      { recursionLimit: 3 },
+    );
+  },
+};
+
+test.each(Object.entries(AT_STEP_LIMIT))(
+  "case 48: at %s the tokens are counted, and the program can end the run by its name",
+  async (_limit, ask) => {
+    const { holdpoint, runs } = await startSdk();
+    const run = holdpoint.run();
+    await ask({ holdpoint, run: run.name }).catch((error) => run.finish({ error: String(error) }));
+    expect(await runs()).toMatchObject([{ status: "failed", usage: ONE_CALL }]);
+  },
+);
+
 describe("the OpenAI Agents SDK", () => {
   test("case 48: a model call is counted when the library's own approval interrupts the run", async () => {
     const gate = await startSdk();

@@ -128,6 +128,15 @@ function turnOf({ state, config: { configurable = {} } }: ToolTask): unknown {
   return configurable.thread_id != null && id ? [configurable.thread_id, position, id] : configurable.checkpoint_ns;
 }
 
+/** LangChain gives a call's arguments to `JSON.stringify`. A `bigint` that a double would round goes as a string. */
+function toCallArgs(payload: object): ToolCall["args"] {
+  const text = JSON.stringify(payload, (_key, member) => {
+    if (typeof member !== "bigint") return member;
+    return String(Number(member)) === String(member) ? Number(member) : String(member);
+  });
+  return JSON.parse(text);
+}
+
 async function settle(task: ToolTask, args: ToolArguments): Promise<Settled> {
   const { run, options, call, tool, config } = task;
   const resumable = Boolean(config.configurable?.__pregel_checkpointer);
@@ -143,7 +152,8 @@ async function settle(task: ToolTask, args: ToolArguments): Promise<Settled> {
     let bubble: unknown;
     const act = async (value: unknown, payload: object): Promise<unknown> => {
       try {
-        reply = await permitted.run(true, () => task.invoke({ ...call, args: payload }, withParsedValue(tool, value)));
+        const approved = { ...call, args: toCallArgs(payload) };
+        reply = await permitted.run(true, () => task.invoke(approved, withParsedValue(tool, value)));
       } catch (error) {
         if (!isGraphBubbleUp(error as Error)) throw error;
         bubble = error;
