@@ -76,7 +76,7 @@ test("F25, F36: the printed check passes beside a filter, a rollback says so, an
   await expectTidy(page);
   const command = await page.getByRole("figure", { name: "Check the whole log" }).locator("pre").innerText();
   const words = command.split(" ").map((word) => (word.includes(".") ? join(server.folder, word) : word));
-  expect(await server.cli(...words.slice(1))).toMatchObject({ ok: true, withheld: 1, absent: 0 });
+  expect(await server.cli(...words.slice(words.indexOf("audit")))).toMatchObject({ ok: true, withheld: 1, absent: 0 });
 
   await press(page, "Exact…");
   const exact = await save(page, "JSON Lines with credentials", server.folder);
