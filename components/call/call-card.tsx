@@ -4,6 +4,7 @@ import { Braces, FileDiff, FilePlus, Globe, type LucideIcon, Mail, Plug, SquareT
 import { memo, type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
+import { Notice } from "@/components/ui/notice";
 import type { RequestView } from "@/lib/model/types/request";
 import { parseJson } from "./json";
 import { JsonTree } from "./json-tree";
@@ -60,6 +61,23 @@ export const CallCard = memo(function CallCard({
     () => (call === null ? shapeOf(action, parseJson(payload).node) : parseCall(call)),
     [action, call, payload],
   );
+  const texts = (
+    <>
+      <RawText title="Call" text={call} />
+      <RawText title="Payload" text={payload} />
+      <RawText title="Context" text={context} />
+    </>
+  );
+  if (shown === null) {
+    return (
+      <section aria-label={label} data-call className="card min-w-0 shadow-xs">
+        <Notice tone="danger" title="The stored call is damaged" className="m-3 sm:m-4">
+          Holdpoint cannot read it or send it. This is the text that the database holds.
+        </Notice>
+        {texts}
+      </section>
+    );
+  }
   const outbound = "connector" in shown;
   const [Icon, title] = KINDS[outbound ? shown.type : shown.kind];
 
@@ -85,11 +103,7 @@ export const CallCard = memo(function CallCard({
         {tools}
       </div>
       {raw ? (
-        <>
-          <RawText title="Call" text={call} />
-          <RawText title="Payload" text={payload} />
-          <RawText title="Context" text={context} />
-        </>
+        texts
       ) : (
         <>
           {outbound ? <OutboundView call={shown} /> : <PayloadView text={payload} shape={shown} />}

@@ -8,9 +8,13 @@ import { MailView } from "./mail-view";
 import { McpView } from "./mcp-view";
 import { Block, Fact, Facts } from "./sheet";
 
-/** A call holds only strings, so JSON.parse loses nothing. */
-export function parseCall(text: string): Call {
-  return JSON.parse(text);
+/** Null if the stored text is damaged. A call holds only strings, so JSON.parse loses nothing. */
+export function parseCall(text: string): Call | null {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
 }
 
 /** A call that Holdpoint makes through a connector. */

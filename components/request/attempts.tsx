@@ -22,7 +22,7 @@ const OUTCOMES: Record<OutcomeKind, [Tone, string]> = {
 
 function Sent({ text }: { text: string }): ReactNode {
   const call = useMemo(() => parseCall(text), [text]);
-  return <OutboundView call={call} />;
+  return call ? <OutboundView call={call} /> : <Block>The stored call is damaged.</Block>;
 }
 
 function Attempt({ attempt, latest }: { attempt: AttemptView; latest: boolean }): ReactNode {

@@ -1,4 +1,4 @@
-import { type Exact, parseExact, pointerTo, stringifyExact } from "./json";
+import { type Exact, isJson, parseExact, pointerTo, stringifyExact } from "./json";
 import type { Field } from "./types/decision";
 import type { JsonText } from "./types/request";
 
@@ -17,6 +17,8 @@ function leaves(part: Field["part"], path: string, value: Exact): Field[] {
 /** All of one part of a request, as fields. */
 export function fieldsIn(part: Field["part"], text: JsonText | null | undefined): Field[] {
   if (!text) return [];
+  // A damaged part must not take its group's page with it.
+  if (!isJson(text)) return [{ part, path: "", value: JSON.stringify(text) }];
   // A call may hold the payload, and so be deeper than a payload can be.
   return text.length > MAX_SPLIT_LENGTH
     ? [{ part, path: "", value: text }]

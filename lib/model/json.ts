@@ -26,6 +26,15 @@ export function pointerTo(path: readonly PropertyKey[]): string {
   return path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
 }
 
+export function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Parses strict JSON without losing a digit or the order of keys. Refuses duplicate keys and deep nesting. */
 export function parseExact(text: string, maxDepth: number = MAX_DEPTH): Exact {
   const open: (Exact[] | ExactObject)[] = [];

@@ -1,5 +1,6 @@
 import type { Queries } from "@/db/queries/queries";
 import type { RequestRow } from "@/db/rows";
+import { isJson } from "@/lib/model/json";
 import { mayDecide, requireReader } from "@/lib/model/permissions";
 import { approvalOf } from "@/lib/model/quorum";
 import { isWaiting } from "@/lib/model/status";
@@ -14,13 +15,14 @@ import { findingViews } from "@/lib/records/guards/findings";
 import { gaugesFor, Tallies } from "@/lib/records/guards/limits";
 import { requestUse } from "@/lib/records/guards/meters";
 import { resolutionsFor } from "@/lib/records/requests/decisions";
-import { contentOf, findRequest, type Loaded, load, textOf } from "@/lib/records/requests/load";
+import { callOf, contentOf, findRequest, type Loaded, load, textOf } from "@/lib/records/requests/load";
 import { type Judgement, rejudge } from "@/lib/records/requests/rejudge";
 import { quorumNow, rightsOf } from "@/lib/records/requests/rights";
 import { decisionViews, requestView, summaries } from "@/lib/records/requests/views";
 import { taintBearsOn, taintingKeys } from "@/lib/records/runs/runs";
 
 const REQUESTS_BEFORE = 5;
+const CANNOT_RUN = "so an approval would not make it run. Reject it, or ask an admin.";
 
 async function attemptViews(q: Queries, request: Loaded): Promise<AttemptView[]> {
   const attempts = request.row.attempts === 0 ? [] : await q.attemptsOf(request.row.seq);
@@ -60,12 +62,16 @@ async function limitsOf(q: Queries, policy: Policy, row: RequestRow, now: number
   return gauges.map((gauge) => tallies.use(gauge));
 }
 
+function isDamaged(request: Loaded): boolean {
+  const texts = [contentOf(request, "payload")?.text, contentOf(request, "context")?.text, callOf(request)];
+  return texts.some((text) => text != null && !isJson(text));
+}
+
 /** Why no approval could make a waiting request run, if what has changed since its submission rules that out. */
 function whyItCannotRun(config: Config, { seen, ruling }: Pick<Judgement, "seen" | "ruling">): string | null {
-  const cannot = "so an approval would not make it run. Reject it, or ask an admin.";
-  if (ruling?.code === "out_of_scope") return `It is now outside the scope of ${seen.agent}, ${cannot}`;
-  if (ruling?.effect === "block") return `The policy now blocks it (${deciderOf(ruling)}), ${cannot}`;
-  return isForcedDry(config, seen.agent) ? `${seen.agent} is now in a dry run, ${cannot}` : null;
+  if (ruling?.code === "out_of_scope") return `It is now outside the scope of ${seen.agent}, ${CANNOT_RUN}`;
+  if (ruling?.effect === "block") return `The policy now blocks it (${deciderOf(ruling)}), ${CANNOT_RUN}`;
+  return isForcedDry(config, seen.agent) ? `${seen.agent} is now in a dry run, ${CANNOT_RUN}` : null;
 }
 
 export async function reviewRequest(gate: Gate, actor: Actor, { id }: { id: string }): Promise<Review> {
@@ -83,9 +89,10 @@ export async function reviewRequest(gate: Gate, actor: Actor, { id }: { id: stri
   const decides = mayDecide(actor);
   const view = requestView(request, gate.publicUrl);
   const waits = row.status === "pending_approval";
-  const judgement = waits ? await rejudge(gate, config, request, now) : { seen: row, ruling: null };
+  const damage = waits && isDamaged(request) ? `It is damaged in the database, ${CANNOT_RUN}` : null;
+  const judgement = waits && !damage ? await rejudge(gate, config, request, now) : { seen: row, ruling: null };
   const quorum = await quorumNow(read, judgement);
-  const obstacle = waits && decides ? whyItCannotRun(config, judgement) : null;
+  const obstacle = waits && decides ? (damage ?? whyItCannotRun(config, judgement)) : null;
   return {
     request: waits ? { ...view, approval: approvalOf(quorum, true) } : view,
     description: policy.action(row.action).description,
