@@ -46,6 +46,9 @@ const DESTRUCTIVE = {
     npx rimraf '*'
   `,
   "destroys-data": lines`
+    curl -sX DELETE -H "Accept: application/json" https://search.example.com/orders
+    curl --request DELETE https://localhost.example.com/orders
+    truncate -s 0 app.db
     psql -c 'DROP TABLE users'
     psql -h localhost shop --command='select 1; truncate orders'
     psql -c'delete from users where id > 5'
@@ -120,6 +123,7 @@ const DESTRUCTIVE = {
     influx bucket delete -n shop
   `,
   "destroys-infrastructure": lines`
+    docker stack rm shop
     aws s3 rb s3://b --force
     aws --profile list s3 rm s3://b --recursive
     aws s3 sync empty s3://b --delete
@@ -158,6 +162,9 @@ const DESTRUCTIVE = {
 
 const ONLY_LOOKS_SO = lines`
   git checkout -b fix
+  curl -X DELETE localhost:3000/todos/1
+  curl -X GET https://example.com/DELETE
+  truncate -s 0 app.log
   git checkout -b fix origin/main
   git checkout main
   git checkout -

@@ -1,7 +1,7 @@
 // Commands that empty or drop a database, a queue or a volume.
 import { containerCommand } from "@/lib/policy/shell/containers";
 import { setOf, type TouchedFile } from "@/lib/policy/shell/types";
-import { always, byProgram, type Call, says } from "./call";
+import { always, byProgram, Call, says } from "./call";
 import { isDestructiveSql } from "./sql";
 
 /** The option that a statement is attached to, as in `--command=…` or `-e…`. */
@@ -57,6 +57,19 @@ function removesVolumes(call: Call): boolean {
     (volumes && call.says("down", "rm")) ||
     (call.says("up") && call.has("-V --renew-anon-volumes"))
   );
+}
+
+const LOOPBACK = /^(https?:\/\/)?(localhost|127\.0\.0\.1|\[::1\])(?=[:/?]|$)/;
+
+/** A DELETE to this machine is how an agent tries the server that it is writing. */
+function deletesRemotely({ args }: Call): boolean {
+  const { options, operands } = new Call(
+    args,
+    "",
+    "-X --request -H --header -d --data --json -u --user -o --output -w",
+  );
+  const deletes = options.values("-X --request").some(({ text }) => text.toUpperCase() === "DELETE");
+  return deletes && !operands.some((url) => LOOPBACK.test(url));
 }
 
 export const DATA = byProgram({
@@ -115,6 +128,8 @@ export const DATA = byProgram({
   "ddev lando": says("delete", "destroy"),
   "zfs zpool": says("destroy", "rollback"),
   "mkfs wipefs lvremove": always,
+  truncate: ({ operands }) => operands.some((path) => DATABASE_FILE.test(path)),
+  curl: deletesRemotely,
 });
 
 const DATABASE_FILE = /\.(db|sqlite3?|duckdb)$/;

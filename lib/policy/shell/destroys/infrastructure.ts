@@ -25,6 +25,7 @@ export const INFRASTRUCTURE = byProgram({
     deletes(call) || (call.says("apply") && call.args.some(({ text }) => /^--?destroy$/.test(text))),
   "kubectl oc helm": ({ args }) => DELETES.test(new Call(args, "", CLOUD_OPTIONS).operands[0] ?? ""),
   rclone: says("delete", "deletefile", "purge", "sync", "cleanup"),
+  docker: says("stack rm", "stack remove", "stack down", "service rm"),
   virsh: says("undefine", "vol-delete", "vol-wipe"),
   "aws-nuke cloud-nuke": always,
 });
