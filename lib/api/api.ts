@@ -8,7 +8,7 @@ import { Problem, problemOf } from "@/lib/model/problem";
 import { SECOND } from "@/lib/model/time";
 import { authenticate } from "@/lib/operations/identity/authenticate";
 import { checkHealth } from "@/lib/operations/installation/health";
-import { maskView } from "@/lib/records/credentials/mask-view";
+import { maskRefusal, maskView } from "@/lib/records/credentials/mask-view";
 import type { Gate } from "@/lib/records/gate";
 import { renderRequest, renderRequests, renderRun } from "@/lib/records/requests/render";
 import type { Capacity } from "./capacity";
@@ -89,6 +89,8 @@ async function serve(gate: Gate, capacity: Capacity, route: Route, exchange: Exc
       sendJson(outgoing, 200, (RENDERERS[route.answers] ?? JSON.stringify)(view as never));
     } else if ("json" in reply) sendJson(outgoing, reply.status, reply.json);
     else await sendStream(outgoing, reply.type, reply.stream);
+  } catch (error) {
+    throw actor.kind === "agent" ? error : await maskRefusal(gate, error);
   } finally {
     visit.end();
   }

@@ -72,7 +72,7 @@ import { resumeRun } from "@/lib/operations/runs/resume";
 import { listStoppedRuns } from "@/lib/operations/runs/stopped";
 import { exportUsage } from "@/lib/operations/usage/export";
 import { getUsage } from "@/lib/operations/usage/get";
-import { maskView } from "@/lib/records/credentials/mask-view";
+import { maskRefusal, maskView } from "@/lib/records/credentials/mask-view";
 import type { Gate } from "@/lib/records/gate";
 import type { Answer, Operations } from "./handle";
 
@@ -91,7 +91,13 @@ export function operationsFor(gate: Gate, report: (error: unknown) => void): Ope
       }
     };
   const bind = <Inputs extends unknown[], Value>(operation: (gate: Gate, ...inputs: Inputs) => Promise<Value>) =>
-    bindExact(async (_, ...inputs: Inputs) => maskView(gate, await operation(gate, ...inputs)));
+    bindExact(async (_, ...inputs: Inputs) => {
+      try {
+        return await maskView(gate, await operation(gate, ...inputs));
+      } catch (error) {
+        throw await maskRefusal(gate, error);
+      }
+    });
   return {
     addAgent: bind(addAgent),
     addGrant: bind(addGrant),

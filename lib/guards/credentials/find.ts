@@ -1,5 +1,6 @@
 import { findLogins, findNamedValues } from "./assignments";
 import { outsideDecisiveFields } from "./decisive-fields";
+import { findInEncodedFields } from "./encoded-fields";
 import { findKnownFormats } from "./formats";
 import { findPrivateKeys } from "./private-keys";
 import type { Span } from "./span";
@@ -12,12 +13,8 @@ function isPartOfAddress(text: string, { start, end }: Span): boolean {
   return /^\.[A-Za-z\d]/.test(after) || before.endsWith("@") || (before.endsWith("://") && !after.startsWith(":"));
 }
 
-/**
- * The credentials of other services in plain text or JSON text, in order and without overlaps. The time is linear in
- * the text's length. Where a text could be a credential or could decide what a call does, it is not a credential.
- */
-export function findCredentials(text: string): Span[] {
-  const found = [...findKnownFormats(text), ...findPrivateKeys(text), ...findLogins(text), ...findNamedValues(text)];
+/** Joins the spans that overlap, and leaves out those that a reviewer must see. */
+function settle(text: string, found: Span[]): Span[] {
   if (found.length === 0) return found;
   const spans: Span[] = [];
   // The sort is stable, so of two that begin together the known format gives its kind.
@@ -27,4 +24,18 @@ export function findCredentials(text: string): Span[] {
     else spans.push(span);
   }
   return outsideDecisiveFields(text, spans).filter((span) => !isPartOfAddress(text, span));
+}
+
+function findCandidates(text: string): Span[] {
+  return [...findKnownFormats(text), ...findPrivateKeys(text), ...findLogins(text), ...findNamedValues(text)];
+}
+
+const findInField = (field: string): Span[] => settle(field, findCandidates(field));
+
+/**
+ * The credentials of other services in plain text or JSON text, in order and without overlaps. The time is linear in
+ * the text's length. Where a text could be a credential or could decide what a call does, it is not a credential.
+ */
+export function findCredentials(text: string): Span[] {
+  return settle(text, findCandidates(text).concat(findInEncodedFields(text, findInField)));
 }

@@ -1,3 +1,4 @@
+import { Problem } from "@/lib/model/problem";
 import type { Credential } from "@/lib/model/types/credential";
 import type { Gate } from "@/lib/records/gate";
 import { createMasker } from "./masker";
@@ -19,7 +20,7 @@ type Container = Record<string, unknown>;
 /** A single value of a payload comes with its path, and only its name may show that it is a password or a recipient. */
 function nameOfValue({ path, pointer }: Container, field: string): string {
   const location = field === "value" ? (path ?? pointer) : undefined;
-  return typeof location === "string" ? `{"${/\/([\w-]{1,64})$/.exec(location)?.[1] ?? ""}":` : "";
+  return typeof location === "string" ? `{"${/[^/"\\]{1,64}$/.exec(location)?.[0] ?? ""}":` : "";
 }
 
 /** Copies plain data, and notes where the copy has texts. */
@@ -50,4 +51,11 @@ export async function maskView<View>(gate: Gate, view: View, onMasked?: (found: 
     if (onMasked) credentials.forEach(onMasked);
   }
   return masked;
+}
+
+/** A refusal can quote a content, as when a rule's condition fails on one. Any other error is returned as it is. */
+export async function maskRefusal(gate: Gate, error: unknown): Promise<unknown> {
+  if (!(error instanceof Problem) || error.toJSON().status >= 500) return error;
+  const { message, extras } = await maskView(gate, { message: error.message, extras: error.extras });
+  return new Problem(error.code, message, extras);
 }

@@ -8,7 +8,7 @@ import { type Config, isPaused } from "@/lib/records/config";
 import type { Gate } from "@/lib/records/gate";
 import type { Transports } from "@/lib/transports/transports";
 import { FairSemaphore } from "./fair-semaphore";
-import { alarmFor, type Screening } from "./screening";
+import { alarmFor, redactNamedValues, type Screening } from "./screening";
 
 /** A piece fits the context of a small model. Pieces overlap, so that no sentence is lost at a cut. */
 const PIECE_LENGTH = 8000;
@@ -114,7 +114,7 @@ export async function classify(
   const alarm = alarmFor(text, { rule: UNREAD_RULE, start: 0, end: text.length }, text);
   alarm.excerpt = JSON.stringify({
     before: `The classifier has not read this. ${fault} `,
-    match: shorten(text),
+    match: redactNamedValues(shorten(text)),
     after: "",
   });
   return { ...screened, alarms: [...screened.alarms, alarm] };

@@ -36,13 +36,26 @@ function excerptAround(text: string, { start, end }: Finding, clean = (part: str
   };
 }
 
+/** A screened text has each key on the line above its value, where no later masking would connect the two. */
+export function redactNamedValues(text: string): string {
+  return text
+    .split("\n")
+    .map((line, at, lines) => {
+      const name = lines[at - 1] ?? "";
+      if (!/^[\w ./-]{1,64}$/.test(name)) return line;
+      const field = removeCredentials(`{"${name}":"${line}"}`, REDACTED);
+      return field.slice(field.indexOf('":"') + 3, -2);
+    })
+    .join("\n");
+}
+
 /** `identity` is what a dismissal covers: the line, unless there may be more in the text than the alarms show. */
 export function alarmFor(text: string, finding: Finding, identity?: string): Alarm {
   const { start, end, rule } = finding;
   const { before, match, after } = excerptAround(text, finding);
   const excerpt: FindingView["excerpt"] = {
     ...excerptAround(text, finding, (part) => removeCredentials(part, REDACTED)),
-    match: match.length > MATCH_LENGTH ? `${match.slice(0, MATCH_LENGTH)}…` : match,
+    match: redactNamedValues(match.length > MATCH_LENGTH ? `${match.slice(0, MATCH_LENGTH)}…` : match),
   };
   const hash = sha256(`${rule} ${identity ?? before + match + after}`).slice(0, 32);
   return { rule, start, end, excerpt: JSON.stringify(excerpt), hash };
