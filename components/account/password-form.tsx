@@ -26,8 +26,14 @@ export function PasswordForm({ email }: { email: string }): ReactNode {
     );
   }
 
+  // Until the script has loaded, the browser submits the form itself, and a GET would put the passwords into the address.
   return (
-    <form onSubmit={submit} onInput={() => setChanged(false)} className="card flex max-w-md flex-col gap-4 p-4">
+    <form
+      method="post"
+      onSubmit={submit}
+      onInput={() => setChanged(false)}
+      className="card flex max-w-md flex-col gap-4 p-4"
+    >
       {/* Tells a password manager whose password this is. */}
       <input hidden readOnly autoComplete="username" value={email} />
       <TextField label="Current password" name="current" type="password" autoComplete="current-password" required />

@@ -29,6 +29,19 @@ test("F43: a person changes their password on /account, which signs out their ot
   await expect(other.getByRole("heading", { name: "Inbox" })).toBeAttached();
 });
 
+test("F43: a password that is sent before the page's script has loaded stays out of the address", async ({
+  auditor: page,
+}) => {
+  await page.route(/\.js$/, (route) => route.fulfill({ contentType: "text/javascript", body: "" }));
+  await page.goto("/account");
+  await page.getByLabel("Current password").fill(PASSWORD);
+  for (const label of ["New password", "Type it again"]) await page.getByLabel(label).fill("a better password");
+  const answered = page.waitForResponse(/\/account/);
+  await page.getByRole("button", { name: "Change password" }).click();
+  expect(new URL((await answered).url()).search).toBe("");
+  await expect(page.getByLabel("Current password")).toBeEmpty();
+});
+
 test("F4: a page that is opened at another address than HOLDPOINT_URL moves there, and works", async ({ page }) => {
   const port = await freePort();
   const url = `http://localhost:${port}`;
@@ -43,6 +56,8 @@ test("F4: a page that is opened at another address than HOLDPOINT_URL moves ther
     await page.getByRole("button", { name: "Approve" }).click();
     expect((await agent.read(held.id, 20)).status).toBe("approved");
   } finally {
+    // An open page would report the connections that the server drops.
+    await page.close();
     await server.stop();
   }
 });
