@@ -21,8 +21,8 @@ export async function testChannel(gate: Gate, actor: Actor, query: unknown): Pro
   const { policy } = config;
   const channel = policy.channels.get(name);
   if (!channel) {
-    const names = [...policy.channels.keys()].join(", ") || "none";
-    throw new Problem("not_found", `The policy has no channel ${name}. It has ${names}.`);
+    const names = [...policy.channels.keys()].join(", ");
+    throw new Problem("not_found", `The policy has no channel ${name}.${names && ` It has ${names}.`}`);
   }
   const envelope = { id: `msg_${newId(gate.now())}`, createdAt: gate.now() };
   const delivery = await sendNotice(gate, policy, channel, { event: "test", count: 1, channel: name }, envelope);
