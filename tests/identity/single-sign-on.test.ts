@@ -220,7 +220,8 @@ test.each([
 test("doctor checks the variables and the provider, and a mistake in them does not stop a pause", async () => {
   const provider = await startProvider({});
   onTestFinished(provider.close);
-  const { run } = await emptyInstallation("sqlite", { ...provider.env, PORT: new URL(provider.issuer).port });
+  const { run, cli } = await emptyInstallation("sqlite", { ...provider.env, PORT: new URL(provider.issuer).port });
+  await cli("agent", "add", "support");
   const finding = async (env = {}) =>
     JSON.parse((await run(["doctor", "--json"], { env })).stdout).checks.find(
       ({ check }) => check === "single sign-on",

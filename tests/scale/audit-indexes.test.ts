@@ -69,7 +69,7 @@ describe.each(ENGINES)("the indexes of the audit log on %s", (engine) => {
       const { keys, reached } = await read.entryKeys(filter, newest, first, limit);
       const covered = (row) => reached === undefined || (first === "oldest" ? row.seq <= reached : row.seq >= reached);
       expect(seqsOf(await read.entriesAmong(seqsOf(keys), filter, first)), label).toEqual(
-        seqsOf(wanted.filter((row) => covered(row) && row.request !== null && row.request <= newest)),
+        seqsOf(wanted.filter((row) => covered(row) && (row.request ?? row.seq) <= newest)),
       );
     }
     expect(found).toBeGreaterThan(150);

@@ -41,7 +41,8 @@ describe.each(CASES)("what version %s stored, on %s", (_version, engine, format)
     onTestFinished(close);
     const sorted = (rows) =>
       rows.map((row) => JSON.stringify(Object.values(row).map((value) => value?.toString()))).sort();
-    for (const { table, columns } of tables) {
+    // The search index is built anew, so its cursor starts again.
+    for (const { table, columns } of tables.filter(({ table }) => table !== "search_cursor")) {
       const fields = Object.fromEntries(columns.map((column) => [column, sql`${sql.identifier(column)}`]));
       const stored = await reader.db.select(fields).from(sql`${sql.identifier(table)}`);
       expect(sorted(stored), table).toEqual(sorted(rowsOf(table).map((row) => migrated(table, row))));
