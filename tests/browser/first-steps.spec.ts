@@ -58,7 +58,7 @@ test("F46: /agents shows 2,000 agents a page at a time, and finds one by part of
   await expect(rows).toHaveCount(50);
   await page.getByRole("link", { name: "Next page" }).click();
   await expect(rows.first()).toContainText("Agent-1050");
-  await page.getByLabel("Find among 2,000 agents").fill("agent-2777");
+  await page.getByLabel("Part of a name").fill("agent-2777");
   await page.keyboard.press("Enter");
   await expect(rows).toHaveCount(1);
   await expectFit(page, "Agents");

@@ -3,13 +3,13 @@ import type { ReactNode } from "react";
 import { JobCard } from "@/components/jobs/card";
 import { NoJobs } from "@/components/jobs/empty";
 import { KeepFresh } from "@/components/jobs/keep-fresh";
-import { JobSearch } from "@/components/jobs/search";
 import { describePage } from "@/components/jobs/words";
 import { requireActor } from "@/components/server/session";
 import { type PageInput, param, withQuery } from "@/components/shared/inputs";
 import { ProblemNotice } from "@/components/ui/notice";
 import { Page } from "@/components/ui/page";
 import { PageLinks } from "@/components/ui/page-links";
+import { SearchForm } from "@/components/ui/search-form";
 import { holdpoint } from "@/lib/server/handle";
 
 export const metadata: Metadata = { title: "Jobs" };
@@ -32,7 +32,7 @@ export default async function JobsPage({ searchParams }: PageInput): Promise<Rea
   const { items, total, next } = answer.value;
   const isPart = Boolean(q) || items.length < total;
   return (
-    <Page title="Jobs" lead={LEAD} actions={isPart && <JobSearch q={q} />}>
+    <Page title="Jobs" lead={LEAD} actions={isPart && <SearchForm path="/jobs" label="Job or agent" q={q} />}>
       <KeepFresh />
       {isPart ? <p className="-mb-3 text-muted">{describePage(answer.value)}</p> : total === 0 && <NoJobs />}
       {items.map((job) => (
