@@ -2,6 +2,7 @@ import type Tinypool from "tinypool";
 import { type Packed, Problem, unpack } from "@/lib/model/problem";
 import { MINUTE, SECOND } from "@/lib/model/time";
 import type { Apart } from "@/lib/records/apart";
+import { MASK_TEXT } from "@/lib/records/credentials/masker";
 import type { StudyApart } from "@/lib/records/policies/study";
 import type { Task } from "./thread";
 
@@ -22,9 +23,11 @@ function threadFor(name: "default" | "runStudy"): (task: object, signal?: AbortS
   };
 }
 
+/** Masking has a thread of its own, so that no agent waits while a person reads a large content. */
 export function threadForChores(): Apart {
-  const run = threadFor("default");
+  const [forMasks, forOthers] = [threadFor("default"), threadFor("default")];
   return async ({ transports }, config, { name }, input) => {
+    const run = name === MASK_TEXT.name ? forMasks : forOthers;
     const task: Task = {
       policyText: config.policyText,
       name,
