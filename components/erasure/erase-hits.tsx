@@ -42,8 +42,9 @@ function Consequences({ preview, filter }: { preview: ErasurePreview; filter: Au
       )}
       {summary && (
         <p className="text-muted">
-          Who asked, who decided and how it ended stay in the audit log. The words that you searched for are not stored.
-          Backups and exports that exist keep their copies.
+          Each request and run is erased whole, and any grant made from one of these requests ends. Who asked, who
+          decided and how it ended stay in the audit log. The words that you searched for are not stored. Backups and
+          exports that exist keep their copies.
         </p>
       )}
     </>

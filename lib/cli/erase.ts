@@ -67,6 +67,7 @@ function leftoverLines({ left, names, inPolicy }: Leftovers): (string | false)[]
 function previewText(preview: ErasurePreview): string {
   return textOf([
     `This erases the contents of ${preview.summary}.`,
+    "Each request and run is erased whole, and any grant made from one of these requests ends.",
     listed("These requests still wait, and are cancelled:", preview.cancels),
     ...leftoverLines(preview),
   ]);

@@ -367,7 +367,7 @@ test("F41: the commands show what goes and ask, and erase a search's hits or one
   expect(await cli("erase-run", "first", "--yes")).toMatchObject({ run: "first", contents: 1 });
   const asked = await run(["erase-search", MARKER]);
   expect(asked.code).toBe(1);
-  expect(asked.stderr).toMatch(new RegExp(`1 request and 1 run.*cancelled.*${held.id}`, "s"));
+  expect(asked.stderr).toMatch(new RegExp(`1 request and 1 run.*any grant.*ends.*cancelled.*${held.id}`, "s"));
   const [, digest] = asked.stderr.match(/--digest (\w+)/);
   expect((await run(["erase-search", MARKER, "--digest", "0"])).stderr).toContain("hits have changed");
   expect(await cli("erase-search", MARKER, "--digest", digest)).toMatchObject({ requests: 1, runs: 1, cancelled: 1 });
