@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { CURL, ENV_FILE, ENV_SECRETS, leaked, OPAQUE } from "@/tests/credentials/support";
+import { apiClient } from "@/tests/support/client";
 import { approveButton, callOn, expectTidy, readIt, test } from "./desk";
 import { expect, visit } from "./support";
 
@@ -58,6 +59,40 @@ test("F36: a reviewer reveals and edits a masked call, the real token is sent, a
   await visit(auditor, "/audit");
   await expect(auditor.getByText("reviewer@example.com revealed the credentials in")).toHaveCount(3);
   await expect(auditor.getByRole("button", { name: "Exact…" })).toHaveCount(0);
+});
+
+test("F36: a stale tab starts no edit from a replaced payload, and reveals nothing to someone who has lost the right", async ({
+  reviewer: page,
+  server,
+  agent,
+  policy,
+}) => {
+  await server.applyPolicy(`${policy}  - {id: two, action: shell, effect: hold, approvals: 2}`);
+  await server.cli("user", "add", "colleague@example.com", "--role", "reviewer");
+  const { token } = await server.cli("token", "add", "colleague@example.com");
+  const colleague = apiClient(server.url, token);
+  const held = await agent.submit({ action: "shell", payload: { command: CURL, amount: 500 } });
+  const path = `/requests/${held.id}`;
+  const reveals = async () =>
+    (await colleague.get("/audit?person=reviewer@example.com")).body.items.filter(
+      ({ type }) => type === "credentials.revealed",
+    );
+  await visit(page, held.url);
+
+  const { payload } = (await colleague.post(`${path}/reveal`)).body;
+  const edit = { decision: "approve", digest: held.digest, payload: { ...payload, amount: 300 } };
+  expect((await colleague.post(`${path}/decision`, edit)).body.status).toBe("pending_approval");
+  await press(page, "Reveal and edit");
+  await expect(page.getByRole("alert").filter({ hasText: "has been edited since" })).toBeVisible();
+  expect(await reveals()).toEqual([]);
+  await press(page, "Show the new version");
+  await expect(callOn(page)).toContainText("300");
+
+  await server.cli("user", "role", "reviewer@example.com", "--role", "auditor");
+  await press(page, "Reveal");
+  await expect(page.getByRole("alert").filter({ hasText: "Your role is now auditor" })).toBeVisible();
+  expect(leaked(await page.content(), [OPAQUE])).toEqual([]);
+  expect(await reveals()).toEqual([]);
 });
 
 test("F25, F36: the printed check passes beside a filter, a rollback says so, and an admin's exact download is audited", async ({
