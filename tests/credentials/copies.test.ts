@@ -98,3 +98,16 @@ test.each(["INJECTION", "no verdict"])(
       expect([path, leaked((await reviewer.get(path)).text, [PASSWORD, OPAQUE])]).toEqual([path, []]);
   },
 );
+
+test("F36: the label on an imitated mask does not get into an edit", async () => {
+  const { agent, reviewer, target } = await startCrmGate("sqlite");
+  const memo = "[masked by hand #1]";
+  const { id, digest } = await agent.submit({ ...PAYMENT, payload: { amount: 5, memo } });
+  const edit = (payload) =>
+    reviewer.post(`/requests/${id}/decision`, { decision: "approve", digest, payload: { ...payload, amount: 4 } });
+  const revealed = (await reviewer.post(`/requests/${id}/reveal`)).body;
+  expectProblem(await edit((await reviewer.read(id)).payload), 409, "reveal_required", "only for reading");
+  expect((await edit(revealed.payload)).status).toBe(200);
+  await agent.read(id, 30);
+  expect(JSON.parse(target.received[0].body)).toEqual({ amount: 4, memo });
+});

@@ -8,6 +8,7 @@ import { LINE_BREAK, type Span } from "./span";
 const MASK = /\[masked [A-Za-z ]{1,30} #[\da-f]{6}\]/;
 /** The start of a text that could pass for a mask. */
 const IMITATION = /\[(?=masked [^\]]{0,40}#)/gi;
+export const IMITATION_LABEL = "[not a mask, sent as text: ";
 const LINE_BREAKS = new RegExp(LINE_BREAK, "g");
 
 export interface Masked {
@@ -32,7 +33,7 @@ function replaceSpans(text: string, replace: (span: Span) => string): string {
  * that nobody can test a guess of a password against one.
  */
 export function maskCredentials(text: string, key: string): Masked {
-  const source = redactOwnCredentials(text).replace(IMITATION, "[not a mask, sent as text: ");
+  const source = redactOwnCredentials(text).replace(IMITATION, IMITATION_LABEL);
   const credentials = new Map<string, Credential>();
   const masked = replaceSpans(source, ({ start, end, kind }) => {
     const value = source.slice(start, end).replace(LINE_BREAKS, "\n");

@@ -1,5 +1,5 @@
 import type { RequestRow } from "@/db/rows";
-import { holdsMask } from "@/lib/guards/credentials/mask";
+import { holdsMask, IMITATION_LABEL } from "@/lib/guards/credentials/mask";
 import { findOwnCredential } from "@/lib/model/own-credentials";
 import { Problem } from "@/lib/model/problem";
 import { REDACTED } from "@/lib/model/secrets";
@@ -42,6 +42,12 @@ export async function requireUnmaskedEdit(gate: Gate, actor: UserActor, request:
     throw new Problem(
       "reveal_required",
       "The edit holds a mask, which would be sent in place of a credential. Reveal the credential and use its value, or take the mask out.",
+    );
+  }
+  if (edit.includes(IMITATION_LABEL) && !stored.includes(IMITATION_LABEL)) {
+    throw new Problem(
+      "reveal_required",
+      `The edit holds "${IMITATION_LABEL}", which Holdpoint adds only for reading. Start from the revealed payload.`,
     );
   }
   if ((await createMasker(gate)(stored)).text === stored) return;
