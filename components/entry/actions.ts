@@ -14,7 +14,8 @@ export interface Refused {
 export async function signIn(_: Refused | null, form: FormData): Promise<Refused> {
   const email = field(form, "email");
   const problem = await startSession(email, field(form, "password"));
-  if (problem) return { email, problem };
+  // With its code, a wrong password would be shown as a session that has ended.
+  if (problem) return { email, problem: { detail: problem.detail } };
   redirect(localPath(field(form, "next")));
 }
 

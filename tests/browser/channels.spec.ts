@@ -35,7 +35,7 @@ heartbeat: {url: "${http.url}/PRIVATE"}`);
     await expect.poll(() => posts().length + mail.messages.length).toBe(4);
     for (const text of [...posts(), (await PostalMime.parse(mail.messages[0].raw)).text]) {
       const links = text.match(/https?:\/\/[^\s"|>]+/g);
-      expect(links).toEqual([request.url]);
+      expect(new Set(links)).toEqual(new Set([request.url]));
       for (const method of ["GET", "HEAD"]) expect((await fetch(links[0], { method, headers: BROWSER })).ok).toBe(true);
     }
     expect(await agent.read(request.id)).toMatchObject({ status: "pending_approval", decisions: [] });

@@ -4,9 +4,9 @@ test("the first-run link creates the admin once, and opening it changes nothing"
   for (const method of ["GET", "HEAD"]) expect((await fetch(server.link, { method })).status).toBe(200);
   await visit(page, server.link);
   await page.getByLabel("Email").fill("admin@example.com");
-  await page.getByLabel("Password").fill("too short");
+  for (const label of ["Password", "Type it again"]) await page.getByLabel(label).fill("too short");
   await page.getByRole("button", { name: "Create admin" }).click();
-  await expect(page.locator("input:invalid")).toHaveAttribute("name", "password");
+  await expect(page.locator("input:invalid").first()).toHaveAttribute("name", "password");
 
   await page.getByLabel("Password").fill("ten chars.");
   await page.getByLabel("Type it again").fill("ten chars,");
