@@ -18,7 +18,7 @@ test("every page and the way out are in reach at every width", async ({ admin: p
     await page.setViewportSize({ ...PHONE, width });
     await expect(links).toHaveText(all.slice(0, inBar));
     await moreButton(page).click();
-    await expect(links).toHaveText(all);
+    await expect(links).toHaveText([...all, /Your account/]);
     await expectNothingCutOff(page);
     await expectAccessible(page);
     await page.keyboard.press("Escape");

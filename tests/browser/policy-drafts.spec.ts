@@ -34,10 +34,11 @@ test.describe("with two admins", () => {
     const other = await secondAdmin({ server, newPage });
     await visit(page, "/policy");
     await replaceAll(page, rules(rule("invoice"), rule("refund"), rule("payout")));
+    await button(page, "Review and save").click();
+    await expect(button(page, "Save as version 2")).toBeEnabled();
     await replaceAll(other, rules(rule("refund"), rule("payout", 2)));
     await save(other, 2);
 
-    await button(page, "Review and save").click();
     await button(page, "Save as version 2").click();
     await expect(page.getByRole("banner").getByRole("alert")).toContainText(
       /version 1\. Nothing was saved\.(?! Nothing)/,
