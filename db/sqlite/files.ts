@@ -50,6 +50,7 @@ export class DatabaseFiles {
   readonly #shared: { descriptor: number; users: number };
   readonly #header = Buffer.alloc(GENERATION_OFFSET + 4);
   #logIdentity: string | undefined;
+  #folderChangedAt: number | undefined;
   #generation = 0;
 
   /** Creates the file for its owner alone; SQLite gives the journal files the same mode. */
@@ -99,9 +100,15 @@ export class DatabaseFiles {
 
   /** Whether these are still the files that were opened. `seenGeneration` gives the one that SQLite works with. */
   areInPlace(seenGeneration: () => number): boolean {
-    const log = identify(this.#log);
-    this.#logIdentity ??= log;
-    if (log !== this.#logIdentity || identify(this.#file) !== this.#identity) return false;
+    // Linux gives a file whose times were read a new, exact time at its next write, which that commit must then sync.
+    // So the files are looked up only when their folder has changed, as it does when one is deleted or replaced.
+    const folderChangedAt = statSync(dirname(this.#file), { throwIfNoEntry: false })?.ctimeMs;
+    if (!folderChangedAt || folderChangedAt !== this.#folderChangedAt) {
+      const log = identify(this.#log);
+      this.#logIdentity ??= log;
+      if (log !== this.#logIdentity || identify(this.#file) !== this.#identity) return false;
+      this.#folderChangedAt = folderChangedAt;
+    }
     const generation = this.#readGeneration();
     if (generation < this.#generation || (generation > this.#generation && generation > seenGeneration())) return false;
     this.#generation = generation;
