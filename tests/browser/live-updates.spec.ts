@@ -6,7 +6,8 @@ test("F45: allowed calls make an open inbox fetch nothing, and a held or cancell
   agent,
 }) => {
   const read = (n) => agent.submit({ action: "ticket.get", payload: { ticketId: n } }, 10);
-  await openInbox(page);
+  // The server's first check has nothing to compare with, so it must fall on the held request.
+  await Promise.all([page.waitForResponse("/inbox/events"), openInbox(page)]);
   const [first] = await holdCommands(agent, "one");
   await expect(rowsOn(page)).toHaveCount(1);
   await expect(page.getByRole("region", { name: "The call" })).toBeVisible();
@@ -32,9 +33,9 @@ test("F45: allowed calls make the page of a request that has ended fetch nothing
   agent,
 }) => {
   const read = (n) => agent.submit({ action: "ticket.get", payload: { ticketId: n } }, 10);
-  await page.goto(`/requests/${(await read(0)).id}`);
+  const { id } = await read(0);
+  await Promise.all([page.waitForResponse("/inbox/events"), page.goto(`/requests/${id}`)]);
   await expect(page.getByRole("region", { name: "The call" })).toBeVisible();
-  await page.waitForTimeout(1000);
   // The server's first check after a page has opened has nothing to compare with.
   await read(1);
   await page.waitForTimeout(1500);
